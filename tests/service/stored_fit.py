@@ -5,19 +5,12 @@
 writes the fixture of the current format. A released format's fixture is never made again.
 """
 
-import gzip
 import math
 import tempfile
-from pathlib import Path
 
-from msgspec import msgpack
-from redis import Redis
-
-from metrofit_worker.store import layout
 from metrofit_worker.store.records import FORMAT
 from tests.harness import Server
-
-FOLDER = Path(__file__).with_name("stored")
+from tests.service import snapshots
 
 _X = [step / 2 for step in range(24)]
 _REQUEST = {
@@ -51,35 +44,11 @@ def answers(server, fit_id):
     return said
 
 
-def restore(server, path):
-    """Put a fixture into a server's store. Returns its fit's id, and the answers recorded."""
-    stored = msgpack.decode(gzip.decompress(path.read_bytes()))
-    with Redis.from_url(server.redis_url) as redis:
-        for key, fields in stored["hashes"].items():
-            redis.hset(key, mapping=fields)
-        for key, entries in stored["streams"].items():
-            for entry_id, fields in entries:
-                redis.xadd(key, fields, entry_id)
-    return stored["id"], stored["answers"]
-
-
 def main():
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Server(folder) as server,
-        Redis.from_url(server.redis_url, **layout.CLIENT_OPTIONS) as redis,
-    ):
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
         fit_id = server.submit(_REQUEST, wait=60)["id"]
-        fit_key, events_key = layout.fit_key(fit_id), layout.events_key(fit_id)
-        stored = {
-            "id": fit_id,
-            "hashes": {fit_key: redis.hgetall(fit_key)},
-            "streams": {events_key: redis.xrange(events_key)},
-            "answers": answers(server, fit_id),
-        }
-    FOLDER.mkdir(exist_ok=True)
-    packed = gzip.compress(msgpack.encode(stored), mtime=0)
-    (FOLDER / f"format-{FORMAT}.msgpack.gz").write_bytes(packed)
+        path = snapshots.FOLDER / f"format-{FORMAT}.msgpack.gz"
+        snapshots.write(server, path, f"*{fit_id}*", id=fit_id, answers=answers(server, fit_id))
 
 
 if __name__ == "__main__":

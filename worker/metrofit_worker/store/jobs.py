@@ -38,9 +38,8 @@ class JobStore:
     def claim(self, message: Message) -> Iterator["Lease | None"]:
         """Hold a job's lease, renewing it meanwhile. A stale or repeated message gets `None`."""
         holder = secrets.token_hex(8)
-        reply = self.run(
-            "claim", message.fit_id, message.job, message.slice, holder, records.FORMAT
-        )
+        formats = records.FORMAT, records.WORK_FORMAT
+        reply = self.run("claim", message.fit_id, message.job, message.slice, holder, *formats)
         claims, *stored = reply or [0]
         if claims > 1:
             outcome = "is taken up again" if stored else "fails"
@@ -48,16 +47,16 @@ class JobStore:
         if not stored:
             yield None
             return
-        released = threading.Event()
+        job, released = stored.pop(0).decode(), threading.Event()
 
         def renew() -> None:
             while not released.wait(_RENEW_SECONDS):
                 with suppress(RedisError):
-                    self.run("renew", message.fit_id, message.job, holder)
+                    self.run("renew", message.fit_id, job, holder)
 
         threading.Thread(target=renew, daemon=True).start()
         try:
-            yield Lease(self, message.fit_id, message.job, holder, *stored)
+            yield Lease(self, message.fit_id, job, holder, *stored)
         finally:
             released.set()
 

@@ -13,6 +13,9 @@ from metrofit.packing import pack, unpack
 from metrofit.results.schema import Result
 
 FORMAT = 1
+# Of an open fit's searches, plan and runs. Raise it in a release that changes their records or
+# their numbers: a worker starts a fit again if its work is in an earlier format.
+WORK_FORMAT = 2
 
 Status = Literal["queued", "running", "done", "failed", "cancelled"]
 ENDINGS = ("done", "failed", "cancelled")

@@ -1,6 +1,6 @@
 -- Take a job's lease. Returns how many claims in a row this makes and then, unless that fails the
--- fit, the job's plan and run. Returns nothing if the message is stale, or the job must wait.
-local job, slice, holder, format = unpack(ARGV, 2)
+-- fit, the job, its plan and its run. Returns nothing if the message is stale, or the job must wait.
+local job, slice, holder, format, work_format = unpack(ARGV, 2)
 local MOST_CLAIMS = 3
 local LAST_CHANCE, LAST_CHANCE_MS = 'metrofit:last-chance', 600000
 
@@ -19,16 +19,32 @@ local function take_last_chance()
   return true
 end
 
+-- Drop the work of an earlier version, which this one could not go on with.
+local function start_again()
+  local priority = redis.call('HGET', work, 'plan:priority')
+  drop_jobs()
+  redis.call('HSET', work, 'again', 1)
+  for _, event in ipairs(redis.call('XRANGE', events, '-', '+')) do
+    note(event[2][2], event[2][4])
+  end
+  job = 'plan'
+  open_slice(job, priority)
+end
+
 local current = redis.call('HMGET', work, job .. ':slice', job .. ':until')
 local leased = tonumber(current[2] or 0) > now
 if current[1] ~= slice or leased or not redis.call('ZSCORE', DUE, entry(job)) then
   return false
 end
-if tonumber(redis.call('HGET', fit, 'format')) > tonumber(format) then
+local ahead = tonumber(redis.call('HGET', work, 'format') or 1) - work_format
+if ahead > 0 or tonumber(redis.call('HGET', fit, 'format')) > tonumber(format) then
   return false -- It waits for a newer worker.
 end
 if redis.call('EXISTS', HELD) == 1 then
   return false
+end
+if ahead < 0 and redis.call('HEXISTS', work, 'plan') == 1 then
+  start_again()
 end
 local claims = tonumber(redis.call('HGET', work, job .. ':claims') or 0) + 1
 if claims == MOST_CLAIMS and not take_last_chance() then
@@ -39,8 +55,8 @@ if claims > MOST_CLAIMS then
     '). They may be short of memory: see their log.')
   return { claims }
 end
-redis.call('HSET', work, job .. ':holder', holder, job .. ':claims', claims)
+redis.call('HSET', work, 'format', work_format, job .. ':holder', holder, job .. ':claims', claims)
 redis.call('HDEL', work, job .. ':resends')
 redis.call('HSET', fit, 'status', 'running')
 extend_lease(job)
-return { claims, unpack(redis.call('HMGET', work, 'plan', job .. ':run')) }
+return { claims, job, unpack(redis.call('HMGET', work, 'plan', job .. ':run')) }

@@ -15,8 +15,11 @@ end
 
 local function save(run, news)
   redis.call('HSET', work, job .. ':run', run)
+  local again = redis.call('HEXISTS', work, 'again') == 1
   for index = 1, #news, 2 do
-    tell(news[index], news[index + 1])
+    if not again or note(news[index], news[index + 1]) then
+      tell(news[index], news[index + 1])
+    end
   end
 end
 

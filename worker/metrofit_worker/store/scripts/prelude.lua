@@ -37,7 +37,7 @@ local function close_job(job)
   redis.call('ZREM', DUE, entry(job))
 end
 
-local function drop_work()
+local function drop_jobs()
   for _, field in ipairs(redis.call('HKEYS', work)) do
     local job = string.match(field, '^(.*):slice$')
     if job then
@@ -45,11 +45,26 @@ local function drop_work()
     end
   end
   redis.call('UNLINK', work)
+end
+
+local function drop_work()
+  drop_jobs()
   return redis.call('SREM', OPEN, id) == 1
 end
 
 local function tell(kind, data)
   redis.call('XADD', events, '*', 'kind', kind, 'data', data)
+end
+
+-- Note a run's event, and say whether it is news. A fit that starts again repeats its steps.
+local function note(kind, data)
+  local event = cjson.decode(data)
+  local field, steps = 'told:' .. kind .. ':' .. event.model, event.step or { 0 }
+  if steps[1] <= tonumber(redis.call('HGET', work, field) or -1) then
+    return false
+  end
+  redis.call('HSET', work, field, steps[#steps])
+  return true
 end
 
 -- End the fit, unless it has ended already.

@@ -1,0 +1,65 @@
+"""Fits caught half done, as this version's workers leave them, for later versions to finish.
+
+    python -m tests.service.open_fits
+
+writes the fixture of the current `WORK_FORMAT`. Do that at a release, and never again for it.
+"""
+
+import math
+import tempfile
+
+from metrofit_worker import tasks
+from metrofit_worker.store import layout, records
+from metrofit_worker.store.jobs import JobStore
+from tests.harness import Server
+from tests.service import snapshots
+
+_X = [step / 4 for step in range(40)]
+_WOBBLE = [0.1 * math.sin(29 * x**2) for x in _X]
+_LINE = {
+    "x": _X,
+    "y": [round(1 + x / 2 + off, 3) for x, off in zip(_X, _WOBBLE, strict=True)],
+    "degrees": [1, 2],
+    "draws": 300,
+    "seed": 1,
+}
+_DECAY = _LINE | {
+    "y": [round(5 * math.exp(-x / 4) + off, 3) for x, off in zip(_X, _WOBBLE, strict=True)],
+    "degrees": [1],
+    "formulas": ["a*exp(-x/tau)"],
+}
+_CLASSIC = _LINE | {"sampler": "classic", "degrees": [1], "chains": 1, "draws": 20_000}
+
+# Each request, and the slices that are done of it. A slice is one block, so warm-up is the first.
+_CAUGHT = {
+    "queued": (_LINE, []),
+    "planned": (_LINE, ["plan"]),
+    "normal": (_LINE, ["plan", "degree-1", "degree-1", "degree-2"]),
+    "student": (_LINE | {"noise": "student"}, ["plan", "degree-1", "degree-2"]),
+    "searched": (_DECAY, ["plan", "search-formula-1"]),
+    "formula": (_DECAY, ["plan", "search-formula-1", "plan", "formula-1"]),
+    "classic": (_CLASSIC, ["plan", "degree-1"]),
+    "sampled": (_LINE, ["plan", "degree-1", "degree-1", "degree-2", "degree-2"]),
+}
+
+
+def _take_slice(store, fit_id, job):
+    number = int(store.redis.hget(layout.work_key(fit_id), f"{job}:slice"))
+    with store.claim(layout.Message(fit_id, job, number, 0)) as lease:
+        tasks._attempt(lease)
+
+
+def main():
+    tasks.SLICE_SECONDS = 0
+    with tempfile.TemporaryDirectory() as folder, Server(folder, "--workers", 0) as server:
+        store, fits = JobStore(server.redis_url), {}
+        for name, (request, jobs) in _CAUGHT.items():
+            fits[name] = {"id": server.submit(request)["id"], "request": request}
+            for job in jobs:
+                _take_slice(store, fits[name]["id"], job)
+        path = snapshots.FOLDER / f"open-{records.WORK_FORMAT}.msgpack.gz"
+        snapshots.write(server, path, "metrofit:*", fits=fits)
+
+
+if __name__ == "__main__":
+    main()
