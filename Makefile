@@ -9,7 +9,7 @@ help:
 	@echo 'make run     Serve metrofit. ARGS="--port 8001" goes to metrofit serve'
 	@echo 'make test    Run every test. ARGS goes to pytest'
 	@echo 'make lint    Check style, types and the direction of imports (needs Node.js)'
-	@echo 'make bench   Measure the speed targets. ARGS names the benchmarks to run'
+	@echo 'make bench   Measure the speed targets and every feature. ARGS=--help lists the rest'
 
 # With exec, a signal that make passes on reaches the server rather than a shell.
 run: .venv/runtime.stamp

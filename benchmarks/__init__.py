@@ -1,5 +1,5 @@
-"""Each target beside its measurement. `make bench` runs them all.
+"""Each target beside its measurement. `make bench` prints the table and the matrix.
 
-A benchmark is a module whose `measure()` yields `Row`s or `Share`s. To add one, name it
-in `__main__`.
+A benchmark is a module whose `measure(options)` yields the lines of `benchmarks.rows`. To add one,
+put it in the folder of its part, and name it in `__main__`.
 """

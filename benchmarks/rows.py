@@ -1,8 +1,7 @@
-"""Measuring side by side, and the rows that report it."""
+"""The lines that benchmarks print. Each has a `header`, which names its columns."""
 
 import math
-import time
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike
 from metrofit.arrays import Array
 
 _LAYOUT = "  {:<58}{:>12}{:>24}   {}"
+_SIDE_BY_SIDE = "  {:<44}{:>10}{:>11} {:<19}{:>7}   {:<23}{}"
 _NOISY = 0.25  # the middle half's width, as a share of the median
 
 
@@ -27,16 +27,15 @@ class Row:
     at_most: float | None = None
 
     def __str__(self) -> str:
-        low, median, high = np.quantile(self.values, [0.25, 0.5, 0.75])
-        notes = []
+        median, notes = np.median(self.values), []
         if self.at_least is not None:
-            notes.append(f"at least {_round(self.at_least)}: {_verdict(median >= self.at_least)}")
+            notes.append(f"at least {rounded(self.at_least)}: {_verdict(median >= self.at_least)}")
         if self.at_most is not None:
-            notes.append(f"at most {_round(self.at_most)}: {_verdict(median <= self.at_most)}")
-        if high - low > _NOISY * median:
+            notes.append(f"at most {rounded(self.at_most)}: {_verdict(median <= self.at_most)}")
+        if _is_noisy(self.values):
             notes.append("(noisy)")
-        spread = f"{_round(low)} to {_round(high)}" if np.size(self.values) > 1 else ""
-        return _LAYOUT.format(self.label, _round(median), spread, " ".join(notes)).rstrip()
+        spread = _middle_half(self.values) if np.size(self.values) > 1 else ""
+        return _LAYOUT.format(self.label, rounded(median), spread, " ".join(notes)).rstrip()
 
 
 @dataclass(frozen=True)
@@ -61,31 +60,75 @@ class Share:
         return _LAYOUT.format(self.label, f"{share:.1%}", f"{error:.1%}, {trials}", target).rstrip()
 
 
-def take_turns(rounds: int, *contenders: Callable[[int], float]) -> Array:
-    """Call each contender with each round's seed, after one round that only warms them up.
+@dataclass(frozen=True)
+class Comparison:
+    """Our figure beside a peer's or a yardstick's. Their ratio is taken within each round."""
 
-    Taking turns lets a busy spell on the machine slow them all. Returns (contenders, rounds).
-    """
-    figures = [[measure(seed) for measure in contenders] for seed in range(rounds + 1)]
-    return np.array(figures[1:]).T
+    header: ClassVar[str] = _SIDE_BY_SIDE.format(
+        "", "Ours", "Against", "", "Ratio", "Target", "Verdict"
+    )
+
+    label: str
+    ours: ArrayLike
+    theirs: ArrayLike
+    yardstick: str
+    at_least: float | None = None
+    at_most: float | None = None
+    plus_ms: float | None = None  # it is enough to take no more than this much longer
+
+    def __str__(self) -> str:
+        ratios = np.divide(self.ours, self.theirs)
+        ratio, excess = np.median(ratios), np.median(np.subtract(self.ours, self.theirs))
+        targets = {}
+        if self.at_least is not None:
+            targets[f"at least {self.at_least:g}"] = ratio >= self.at_least
+        if self.at_most is not None:
+            targets[f"at most {self.at_most:g}"] = ratio <= self.at_most
+        if self.plus_ms is not None:
+            targets[f"+{self.plus_ms:g} ms"] = excess <= self.plus_ms
+        verdict = _verdict(any(targets.values()))
+        if _is_noisy(ratios):
+            verdict += f" (noisy: {_middle_half(ratios)})"
+        ours, theirs = rounded(np.median(self.ours)), rounded(np.median(self.theirs))
+        return _SIDE_BY_SIDE.format(
+            self.label, ours, theirs, self.yardstick, rounded(ratio), " or ".join(targets), verdict
+        )
 
 
-def timed(call: Callable[[int], object]) -> Callable[[int], float]:
-    """Make a contender whose figure is the wall time of `call(seed)`, in milliseconds."""
+@dataclass(frozen=True)
+class Cells:
+    """One row of a grid."""
 
-    def measure(seed: int) -> float:
-        started = time.perf_counter()
-        call(seed)
-        return 1_000 * (time.perf_counter() - started)
+    title: str
+    label: str
+    cells: Mapping[str, str]  # by column
 
-    return measure
+    @property
+    def header(self) -> str:
+        return "\n" + _grid_line(self.title, self.cells.keys())
+
+    def __str__(self) -> str:
+        return _grid_line(self.label, self.cells.values())
 
 
-def _round(value: float) -> str:
+def rounded(value: float) -> str:
     """Keep three significant digits, with no exponent."""
-    places = 2 - math.floor(math.log10(value))
+    places = 2 - math.floor(math.log10(value or 1))
     return f"{round(value, places):,.{max(places, 0)}f}"
+
+
+def _middle_half(values: ArrayLike) -> str:
+    return " to ".join(map(rounded, np.quantile(values, [0.25, 0.75])))
+
+
+def _is_noisy(values: ArrayLike) -> bool:
+    low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
+    return high - low > _NOISY * median
 
 
 def _verdict(met: bool) -> str:
     return "met" if met else "MISSED"
+
+
+def _grid_line(label: str, cells: Iterable[str]) -> str:
+    return f"  {label:<18}" + "".join(f"{cell:>12}" for cell in cells)

@@ -1,4 +1,4 @@
-"""The first few trials of `benchmarks.calibration`.
+"""The first few trials of `benchmarks.accuracy.calibration`.
 
 So few can show only a gross fault: a test fails when its marks would be a 1 in 1,000 fluke had the
 target been met.
@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks import marking
-from benchmarks.simulation import line
+from benchmarks.accuracy import marking
+from benchmarks.accuracy.simulation import line
 
 _FLUKE = 0.001
 

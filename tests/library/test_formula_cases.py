@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import metrofit
-from benchmarks import nist, presets, ranking
-from benchmarks.laws import LAWS
+from benchmarks.accuracy import nist, presets, ranking
+from benchmarks.accuracy.laws import LAWS
 from metrofit.formula.presets import PRESETS
 from tests.library.decay import fit_decay, parameters
 from tests.library.samples import LINE_X, LINE_Y, estimates

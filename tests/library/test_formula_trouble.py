@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import metrofit
-from benchmarks.laws import measure_law
+from benchmarks.accuracy.laws import measure_law
 from metrofit import InputError, limits, pipeline
 from metrofit.formula import parse
 from metrofit.inputs.request import FitRequest

@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 
 import metrofit
-from benchmarks.points import Sample, generated_cubic
-from benchmarks.rows import Row, take_turns, timed
+from benchmarks.options import Options
+from benchmarks.points import Sample, cubic
+from benchmarks.rows import Row
+from benchmarks.timing import take_turns, timed
 from metrofit.limits import MAX_POINTS
 
 
-def measure() -> Iterator[Row]:
-    yield from _compare(generated_cubic(100), rounds=31)
-    yield from _compare(generated_cubic(MAX_POINTS), rounds=7)
+def measure(options: Options) -> Iterator[Row]:
+    yield from _compare(cubic(options.seed, 100), options.rounds or 31)
+    yield from _compare(cubic(options.seed, MAX_POINTS), options.rounds or 7)
 
 
 def _compare(sample: Sample, rounds: int) -> Iterator[Row]:
-    name, x, y = sample
+    x, y = sample
+    name = f"{len(x):,} points"
     auto, normal = take_turns(
         rounds,
         timed(lambda seed: metrofit.fit(x, y, seed=seed)),

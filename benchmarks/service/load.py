@@ -1,18 +1,19 @@
 """Many watchers, many fits, a second worker, and a small fit behind long ones."""
 
 import asyncio
-import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import httpx
 import numpy as np
 from redis import Redis
 
-from benchmarks.points import generated_cubic
-from benchmarks.rows import Row, Share, take_turns, timed
+from benchmarks.options import Options
+from benchmarks.points import Sample, cubic
+from benchmarks.programs import fit_over_rest, fresh_server
+from benchmarks.rows import Row, Share
+from benchmarks.timing import Contender, take_turns, timed
 from tests.harness import Server, at_work, eventually, paused
 from tests.service.requests import ENDLESS, LINE, LONG_SEARCH, SEVERAL_SLICES
 
@@ -21,24 +22,18 @@ _FITS = 2_000
 _WARM_FITS = 200
 
 
-def measure() -> Iterator[Row | Share]:
-    with _server(workers=1) as one, _server(workers=2) as two:
+def measure(options: Options) -> Iterator[Row | Share]:
+    with fresh_server(workers=1) as one, fresh_server(workers=2) as two:
         alone, shared = take_turns(3, _long_fits(one), _long_fits(two))
         yield Row("Throughput on long fits, two processes / one", alone / shared, at_least=1.6)
         yield Row("A small fit behind 16 long ones, ms", _overtaking(two), at_most=1_000)
         yield Row("From cancelling a search until it stops, ms", _stopping(two), at_most=1_000)
         yield Share(f"{_WATCHERS} watchers saw every event", asyncio.run(_watch(two)), at_least=1)
-    with _server(workers=2) as server:
-        yield from _soak(server)
+    with fresh_server(workers=2) as server:
+        yield from _soak(server, cubic(options.seed, 100))
 
 
-@contextmanager
-def _server(workers: int) -> Iterator[Server]:
-    with tempfile.TemporaryDirectory() as folder, Server(folder, "--workers", workers) as server:
-        yield server
-
-
-def _long_fits(server: Server):
+def _long_fits(server: Server) -> Contender:
     def run(seed: int) -> None:
         for fit in [server.submit(SEVERAL_SLICES | {"seed": seed}) for _ in range(2)]:
             assert server.read(fit, wait=50)["status"] == "done"
@@ -86,14 +81,12 @@ def _ids(stream: bytes) -> list[bytes]:
     return [line for line in stream.splitlines() if line.startswith(b"id:")]
 
 
-def _soak(server: Server) -> Iterator[Row]:
-    _, x, y = generated_cubic(100)
+def _soak(server: Server, sample: Sample) -> Iterator[Row]:
     api, store = server.child("api"), server.child("redis", "valkey")
     groups = {"API": [api], "Pool": server.pool()}
 
     def fit(seed: int) -> None:
-        request = {"x": x.tolist(), "y": y.tolist(), "seed": seed}
-        assert server.submit(request, wait=50)["status"] == "done"
+        fit_over_rest(server, sample, seed)
 
     def megabytes() -> list[float]:
         return [sum(p.memory_info().rss for p in group) / 1e6 for group in groups.values()]

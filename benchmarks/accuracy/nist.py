@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 import metrofit
+from benchmarks.options import Options
 from benchmarks.rows import Row
 
-_FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "nist-nonlinear"
+_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data" / "nist-nonlinear"
 _CERTIFIED_DIGITS = 11
 _SEEDS = range(5)
 
@@ -23,7 +24,7 @@ class Solved(NamedTuple):
     seconds: float  # of CPU time
 
 
-def measure() -> Iterator[Row]:
+def measure(_: Options) -> Iterator[Row]:
     if not _FOLDER.is_dir():
         print("  Skipped: the problems are not in ../shared/data/nist-nonlinear.")
         return

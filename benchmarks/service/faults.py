@@ -9,7 +9,8 @@ from contextlib import ExitStack, suppress
 import httpx
 import numpy as np
 
-from benchmarks.points import generated_cubic
+from benchmarks.options import Options
+from benchmarks.points import cubic
 from benchmarks.rows import Row, Share
 from tests.harness import Server, eventually
 from tests.service.requests import in_process, untimed
@@ -46,8 +47,8 @@ class _Ordeal:
         return bool(seen) and seen[-1][1] not in ("progress", "model")
 
 
-def measure() -> Iterator[Row | Share]:
-    chance, (_, x, y) = random.Random(1), generated_cubic(50)
+def measure(options: Options) -> Iterator[Row | Share]:
+    chance, sample = random.Random(options.seed), cubic(options.seed, 50)
     victims = chance.sample(_VICTIMS * _KILLS_EACH, len(_VICTIMS) * _KILLS_EACH)
     requests, fits, delays = [], [], {victim: [] for victim in _VICTIMS}
     with ExitStack() as stack:
@@ -56,7 +57,7 @@ def measure() -> Iterator[Row | Share]:
             for place in range(_FITS_A_KILL):
                 # The first takes several slices, so that the kill finds work in hand.
                 length = {"degrees": [2, 3]} if place else {"degrees": [3], "draws": 400_000}
-                requests.append({"x": x.tolist(), "y": y.tolist(), "seed": len(fits)} | length)
+                requests.append(sample.request(seed=len(fits), **length))
                 fits.append(ordeal.server.submit(requests[-1]))
             batch = fits[-_FITS_A_KILL:]
             ordeal.watched[batch[0]["id"]] = [next(ordeal.server.events(batch[0]))]

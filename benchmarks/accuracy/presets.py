@@ -5,15 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 import metrofit
-from benchmarks.laws import LAWS, measure_law
+from benchmarks.accuracy.laws import LAWS, measure_law
+from benchmarks.accuracy.simulation import generators
+from benchmarks.options import Options
 from benchmarks.rows import Share
-from benchmarks.simulation import generators
 from metrofit.arrays import Array
 
 _FITS = 120  # of each preset
 
 
-def measure() -> Iterator[Share]:
+def measure(_: Options) -> Iterator[Share]:
     marked = {name: mark(name, _FITS) for name in LAWS}
     marked["All"] = {
         key: np.concatenate([marks[key] for marks in marked.values()]) for key in marked["sine"]

@@ -7,17 +7,19 @@ from functools import partial
 import numpy as np
 
 import metrofit
-from benchmarks.points import Sample, small_cubic
-from benchmarks.rows import Row, take_turns, timed
+from benchmarks.options import Options
+from benchmarks.points import Sample, cubic
+from benchmarks.rows import Row
+from benchmarks.timing import take_turns, timed
 
 _STEPS = 500_000
 
 
-def measure() -> Iterator[Row]:
-    sample = small_cubic()
+def measure(options: Options) -> Iterator[Row]:
+    sample = cubic(options.seed, 100)
     for degree in (1, 5):
         contenders = (timed(partial(walk, sample, degree)) for walk in (_ours, _plain_loop))
-        ours, plain = take_turns(3, *contenders) * 1_000 / _STEPS
+        ours, plain = take_turns(options.rounds or 3, *contenders) * 1_000 / _STEPS
         yield Row(f"degree {degree}: metrofit, the whole fit call", ours)
         yield Row(f"degree {degree}: the plain loop", plain)
         yield Row(f"degree {degree}: the plain loop / metrofit", plain / ours, at_least=5)

@@ -7,15 +7,16 @@ import numpy as np
 from numpy.random import Generator
 
 import metrofit
-from benchmarks.laws import LAWS, measure_law
+from benchmarks.accuracy.laws import LAWS, measure_law
+from benchmarks.accuracy.simulation import generators
+from benchmarks.options import Options
 from benchmarks.rows import Share
-from benchmarks.simulation import generators
 from metrofit.arrays import Array
 
 _POINTS = 25
 
 
-def measure() -> Iterator[Share]:
+def measure(_: Options) -> Iterator[Share]:
     for label, truths in {"A preset": [*LAWS] * 5, "A line": ["line"] * 40}.items():
         ours, bic = mark(truths)
         yield Share(f"{label}: first by metrofit", ours)

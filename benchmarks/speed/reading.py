@@ -7,16 +7,19 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 import metrofit
-from benchmarks.points import generated_cubic
-from benchmarks.rows import Row, take_turns, timed
+from benchmarks.options import Options
+from benchmarks.points import cubic
+from benchmarks.rows import Row
+from benchmarks.timing import take_turns, timed
+from metrofit.arrays import Array
 from metrofit.limits import MAX_POINTS
 
 _DIALECTS = {"Clean": (",", ".", 2), "Decimal commas": (";", ",", 3)}  # each with its target
 _DIGITS = (6, 17)
 
 
-def measure() -> Iterator[Row]:
-    _, x, y = generated_cubic(MAX_POINTS)
+def measure(options: Options) -> Iterator[Row]:
+    x, y = cubic(options.seed, MAX_POINTS)
     with TemporaryDirectory() as folder:
         path = Path(folder) / "points.csv"
         for name, (separator, decimal, target) in _DIALECTS.items():
@@ -24,14 +27,15 @@ def measure() -> Iterator[Row]:
                 pd.DataFrame({"x": x, "y": y}).to_csv(
                     path, sep=separator, decimal=decimal, index=False, float_format=f"%.{digits}g"
                 )
-                yield from _compare(f"{name}, {digits} digits", path, separator, decimal, target)
+                ours, theirs = _time_both(path, separator, decimal, options.rounds or 7)
+                label = f"{name}, {digits} digits"
+                yield Row(f"{label}: read_points, ms", ours)
+                yield Row(f"{label}: read_points / read_csv", ours / theirs, at_most=target)
 
 
-def _compare(label: str, path: Path, separator: str, decimal: str, target: int) -> Iterator[Row]:
-    ours, theirs = take_turns(
-        7,
+def _time_both(path: Path, separator: str, decimal: str, rounds: int) -> Array:
+    return take_turns(
+        rounds,
         timed(lambda _: metrofit.read_points(path)),
         timed(lambda _: pd.read_csv(path, sep=separator, decimal=decimal)),
     )
-    yield Row(f"{label}: read_points, ms", ours)
-    yield Row(f"{label}: read_points / read_csv", ours / theirs, at_most=target)

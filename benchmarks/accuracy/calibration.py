@@ -5,15 +5,16 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks import marking
+from benchmarks.accuracy import marking
+from benchmarks.accuracy.simulation import any_curve, line
+from benchmarks.options import Options
 from benchmarks.rows import Share
-from benchmarks.simulation import any_curve, line
 
 _COVERED = {"at_least": 0.91, "at_most": 0.98}
 _FITS = {8: 400, 30: 120, 200: 100}  # by points. The fewest come closest to the target
 
 
-def measure() -> Iterator[Share]:
+def measure(_: Options) -> Iterator[Share]:
     yield from _intervals()
     yield from _degrees()
     yield from _outliers()

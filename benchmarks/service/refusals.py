@@ -1,7 +1,6 @@
 """What it costs to refuse each limit, and how long a large request holds up the others."""
 
 import json
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,16 +8,17 @@ from functools import partial
 
 import httpx
 
-from benchmarks.points import generated_cubic
+from benchmarks.options import Options
+from benchmarks.points import cubic
+from benchmarks.programs import fresh_server
 from benchmarks.rows import Row
 from metrofit import limits
-from tests.harness import Server
 from tests.service.oversized import OVERSIZED
 from tests.service.requests import LINE
 
 
-def measure() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
+def measure(options: Options) -> Iterator[Row]:
+    with fresh_server() as server:
         fit, api = server.submit(LINE, wait=30), server.child("api")
         yield Row("The API's memory at rest, MB", api.memory_info().rss / 1e6)
         peak = 0.0
@@ -34,10 +34,10 @@ def measure() -> Iterator[Row]:
             server.health()
             return 1e3 * (time.perf_counter() - started)
 
-        _, x, y = generated_cubic(limits.MAX_POINTS)
-        places = x[: limits.MAX_PREDICTIONS].tolist()
+        sample = cubic(options.seed, limits.MAX_POINTS)
+        places = sample.x[: limits.MAX_PREDICTIONS].tolist()
         for label, path, fields, status in (
-            ("1,000,000 points", "", {"x": x.tolist(), "y": y.tolist()}, 202),
+            ("1,000,000 points", "", sample.request(), 202),
             ("100,000 predictions", f"/{fit['id']}/predict", {"x": places}, 200),
         ):
             post = partial(server.client.post, f"/api/fits{path}", content=json.dumps(fields))

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.rows import Row, take_turns, timed
+from benchmarks.options import Options
+from benchmarks.rows import Row
+from benchmarks.timing import take_turns, timed
 from metrofit.arrays import LOG_2PI, Array
 from metrofit.dist import linear, mh, points
 
@@ -13,11 +15,11 @@ _BURN_IN = 100
 _KEPT = 100_000
 
 
-def measure() -> Iterator[Row]:
+def measure(options: Options) -> Iterator[Row]:
     ours, plain = np.array(_in_blocks(0)), _one_at_a_time(0)
     np.testing.assert_allclose(ours.mean(axis=1), plain.mean(axis=1), atol=0.03)
     np.testing.assert_allclose(ours.std(axis=1), plain.std(axis=1), rtol=0.05)
-    fast, slow = take_turns(9, timed(_in_blocks), timed(_one_at_a_time))
+    fast, slow = take_turns(options.rounds or 9, timed(_in_blocks), timed(_one_at_a_time))
     yield Row("100,000 draws: time one at a time / time of mh", slow / fast, at_least=50)
 
 

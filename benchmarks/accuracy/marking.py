@@ -9,8 +9,8 @@ from numpy.polynomial import Legendre
 from numpy.random import Generator
 
 import metrofit
-from benchmarks.criteria import choose_degrees, is_outlier
-from benchmarks.simulation import (
+from benchmarks.accuracy.criteria import choose_degrees, is_outlier
+from benchmarks.accuracy.simulation import (
     Trial,
     any_curve,
     calibration_curve,

@@ -1,0 +1,1 @@
+"""What metrofit is measured against, each set up as its own documentation advises."""

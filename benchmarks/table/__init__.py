@@ -1,0 +1,1 @@
+"""The speed targets: metrofit and a peer or a yardstick, taking turns on fresh points."""
