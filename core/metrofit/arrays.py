@@ -18,11 +18,32 @@ Mask = NDArray[np.bool_]
 EPS = float(np.finfo(np.float64).eps)
 LOG_2PI = math.log(2 * math.pi)
 
+# glibc returns spare memory to the system until it has once freed a large block, so each temporary
+# array of a block of draws would fault in fresh pages: a quarter of a small fit's time. This block
+# is never touched, so it takes no memory.
+np.empty(2**24, np.uint8)
+
 
 def squared_norm(vectors: Array) -> Array:
     """Map (..., size) to (...)."""
-    norm: Array = np.vecdot(vectors, vectors)
-    return norm
+    if vectors.strides[-1] == vectors.itemsize:
+        return np.asarray(np.vecdot(vectors, vectors))
+    return np.asarray(np.einsum("...i,...i", vectors, vectors))  # faster when stored by columns
+
+
+def transform(vectors: Array, matrix: Array) -> Array:
+    """Map (..., size) to (..., rows) by a matrix (rows, size).
+
+    A batch comes back stored by columns. With so few entries to a state, numpy then works several
+    times faster on it.
+    """
+    mapped: Array = np.matmul(vectors, matrix.T, order="F" if vectors.ndim == 2 else "C")
+    return mapped
+
+
+def chunks(count: int, size: int) -> Iterator[slice]:
+    """Cut `count` items into runs of `size`. Work on a run stays in the processor's cache."""
+    return (slice(start, start + size) for start in range(0, count, size))
 
 
 def finite(value: float) -> float | None:

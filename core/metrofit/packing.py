@@ -28,7 +28,7 @@ def unpack(data: bytes, kind: Any) -> Any:
 
 def _encode(value: object) -> object:
     if isinstance(value, np.ndarray):
-        # The order is kept since BLAS rounds differently for each.
+        # The order is kept since BLAS rounds differently for each. A record holds no other view.
         order: Any = "F" if np.isfortran(value) else "C"
         parts = (value.dtype.str, value.shape, order, value.tobytes(order))
         return msgpack.Ext(_ARRAY, msgpack.encode(parts))

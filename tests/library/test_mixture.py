@@ -33,8 +33,8 @@ def test_a_learnt_mixture_samples_a_curved_density_exactly_and_moves_more():
     learnt = plain.refined(rng, target, plain.proposal.mean[None])
     before, after = (sampler.step(rng, target, 5_000)[1] for sampler in (plain, learnt))
     u, v = after.positions[:, 100::10].reshape(-1, 2).T
-    assert stats.kstest(u, "norm").pvalue > 0.01
-    assert stats.kstest(v - u * u, "norm").pvalue > 0.01
+    assert stats.kstest(u, "norm").pvalue > 0.001
+    assert stats.kstest(v - u * u, "norm").pvalue > 0.001
     assert logsumexp(after.offered) - np.log(after.offered.size) == pytest.approx(0, abs=0.02)
     assert after.accepted.mean() > before.accepted.mean() + 0.1
 

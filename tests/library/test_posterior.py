@@ -34,8 +34,8 @@ def test_draws_match_the_exact_posterior(x, y, degree):
 @each_problem
 def test_the_check_fails_a_sampler_without_its_hastings_correction(x, y, degree, monkeypatch):
     class Uncorrected(Proposal, frozen=True):
-        def log_density(self, distance):
-            return np.zeros_like(distance)
+        def log_density_from(self, standard):
+            return np.zeros(len(standard))
 
     monkeypatch.setattr(adaptive, "tune", lambda *given: Uncorrected(*astuple(tune(*given))))
     with pytest.raises(AssertionError, match="does not follow its exact posterior"):
@@ -81,3 +81,18 @@ def test_a_proposal_outside_the_support_or_scored_nan_is_refused():
     proposed = np.array([[np.nan, -np.inf, 1.0, np.nan, 2.0]])
     held = accept_scan(np.random.default_rng(1), np.zeros(1), proposed)
     assert held.tolist() == [[0, 0, 3, 3, 5]]
+
+
+@pytest.mark.parametrize("spread", [0.01, 0.2, 1, 10])
+def test_the_accept_scan_decides_as_a_plain_loop_would(spread):
+    rng = np.random.default_rng(1)
+    proposed, current = rng.normal(0, spread, (3, 2_000)), np.array([-np.inf, 0, 8])
+    proposed[:, rng.choice(2_000, 20)] = [np.nan, -np.inf] * 10
+    slack = np.random.default_rng(2).standard_exponential(proposed.shape)
+    for chain, found in enumerate(accept_scan(np.random.default_rng(2), current, proposed)):
+        weight, held = current[chain], [0]
+        for step, offered in enumerate(proposed[chain]):
+            moves = offered + slack[chain, step] > weight
+            weight = offered if moves else weight
+            held.append(step + 1 if moves else held[-1])
+        assert found.tolist() == held[1:]

@@ -3,17 +3,20 @@
 A point's tilt is the curve's slope there, times the error in its x.
 """
 
+from collections.abc import Callable
 from copy import copy
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from metrofit.arrays import Array
+from metrofit.arrays import Array, chunks
 from metrofit.models.formula_curve import FormulaCurve
 from metrofit.models.points import Heights
 from metrofit.models.polynomial import Polynomial
 
 Curve = Polynomial | FormulaCurve
+
+_CACHED = 8_192  # points at a time
 
 
 class Tangent(NamedTuple):
@@ -29,12 +32,12 @@ class LinearDesign:
     effort = 0  # too little to count, beside a formula's
 
     def __init__(self, points: Heights, curve: Polynomial) -> None:
-        weights = 1.0 if points.weights is None else points.weights
         self._heights, self._tilts = points.heights, None
-        self._columns: Array = np.ascontiguousarray(curve.columns(points.x).T) * weights
+        self._columns = _table(curve.columns, points.x, len(curve.to_legendre), points.weights)
         if points.x_sd is not None:
-            blur = points.x_sd / points.domain.half_range * weights
-            self._tilts = np.ascontiguousarray(curve.slopes(points.x).T) * blur
+            blur = points.x_sd / points.domain.half_range
+            blur = blur if points.weights is None else blur * points.weights
+            self._tilts = _table(curve.slopes, points.x, len(self._columns), blur)
         self.origin, self._residuals = np.zeros(len(self._columns)), points.heights
 
     def centre(self, origin: Array) -> Self:
@@ -43,15 +46,18 @@ class LinearDesign:
         moved.origin, moved._residuals = origin, self._heights - origin @ self._columns
         return moved
 
-    def tangent(self, change: Array) -> Tangent:
-        residuals = self._residuals - change @ self._columns if change.any() else self._residuals
-        tilts = None if self._tilts is None else (self.origin + change) @ self._tilts
-        return Tangent(residuals, self._columns, tilts, self._tilts)
+    def tangent(self, change: Array, rows: slice) -> Tangent:
+        columns, residuals = self._columns[:, rows], self._residuals[rows]
+        residuals = residuals - change @ columns if change.any() else residuals
+        if self._tilts is None:
+            return Tangent(residuals, columns)
+        tilts = self._tilts[:, rows]
+        return Tangent(residuals, columns, (self.origin + change) @ tilts, tilts)
 
     def batch(self, rows: slice, changes: Array, factors: Array) -> tuple[Array, Array | None]:
         """Return the residuals and the tilts (points, states), times each state's factor."""
-        table = np.vstack([self._columns[:, rows], self._residuals[rows]]).T
-        residuals = table @ np.vstack([-changes.T * factors, factors])
+        table = np.concatenate([self._columns[:, rows], self._residuals[None, rows]]).T
+        residuals = table @ np.concatenate([changes.T * -factors, factors[None]])
         if self._tilts is None:
             return residuals, None
         return residuals, self._tilts[:, rows].T @ ((self.origin + changes).T * factors)
@@ -71,17 +77,15 @@ class FormulaDesign:
         moved.origin = origin
         return moved
 
-    def tangent(self, change: Array) -> Tangent:
-        heights, columns = self._curve.tangent(self.origin + change, self._x)
-        tangent = Tangent(self._target - heights * self._weights, columns * self._weights)
+    def tangent(self, change: Array, rows: slice) -> Tangent:
+        coefficients, weights = self.origin + change, self._weights[rows]
+        heights, columns = self._curve.tangent(coefficients, self._x[rows])
+        plain = self._target[rows] - heights * weights, columns * weights
         if self._blur is None:
-            return tangent
-        beside, columns_beside = self._curve.tangent(self.origin + change, self._nudged)
-        tilts, tilt_columns = (
-            (beside - heights) * self._blur,
-            (columns_beside - columns) * self._blur,
-        )
-        return tangent._replace(tilts=tilts, tilt_columns=tilt_columns)
+            return Tangent(*plain)
+        beside, columns_beside = self._curve.tangent(coefficients, self._nudged[rows])
+        blur = self._blur[rows]
+        return Tangent(*plain, (beside - heights) * blur, (columns_beside - columns) * blur)
 
     def batch(self, rows: slice, changes: Array, factors: Array) -> tuple[Array, Array | None]:
         heights = self._curve.heights(self.origin + changes, self._x[rows])
@@ -92,6 +96,14 @@ class FormulaDesign:
             return residuals, None
         beside = self._curve.heights(self.origin + changes, self._nudged[rows])
         return residuals, (beside - heights) * self._blur[rows, None] * factors
+
+
+def _table(basis: Callable[[Array], Array], x: Array, size: int, factors: Array | None) -> Array:
+    """Return a basis at x as (coefficients, points), times each point's factor."""
+    table = np.empty((size, len(x)))
+    for rows in chunks(len(x), _CACHED):
+        table[:, rows] = basis(x[rows]).T
+    return table if factors is None else np.multiply(table, factors, out=table)
 
 
 def design(points: Heights, curve: Curve) -> LinearDesign | FormulaDesign:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from msgspec import Struct
 
-from metrofit.arrays import Array
+from metrofit.arrays import Array, chunks, transform
 from metrofit.formula import Formula, parse
 from metrofit.models.polynomial import Domain
 
@@ -50,7 +50,7 @@ class FormulaCurve(Struct, frozen=True, tag=True):
         return self.centre + self.parameter_offsets(coefficients)
 
     def parameter_offsets(self, offsets: Array) -> Array:
-        return offsets @ self.basis.T
+        return transform(offsets, self.basis)
 
     def with_parameters(self, coefficients: Array, given: Mapping[str, float]) -> Array:
         """Change a curve's coefficients so that those of its parameters that are given hold."""
@@ -106,8 +106,7 @@ class FormulaCurve(Struct, frozen=True, tag=True):
 def jacobian(formula: Formula, values: Array, wanted: list[int], x: Array) -> tuple[Array, Array]:
     """Return a formula at x, and its derivatives by some parameters (wanted, points)."""
     heights, slopes = np.empty(len(x)), np.empty((len(wanted), len(x)))
-    for start in range(0, len(x), _CHUNK):
-        rows = slice(start, start + _CHUNK)
+    for rows in chunks(len(x), _CHUNK):
         heights[rows], found = formula.slopes(x[rows], values, wanted)
         for row, index in zip(slopes, wanted, strict=True):
             row[rows] = found[index]

@@ -59,7 +59,7 @@ class FormulaPrior:
         self._to_coefficients = np.linalg.inv(curve.basis[curve.moving])
 
         # The sketch is weighed so that its squares are the log likelihood's, in units of -1/2.
-        precision = np.sqrt(fit.slope(0 * fit.origin, log_sigma, safe=True).precision)
+        precision = fit.root_precision(math.exp(log_sigma))
         rows, stands_for = _sketch(fit.points.x, fit.columns)
         x, weights = fit.points.x[rows], precision[rows] * np.sqrt(stands_for)
         columns = fit.columns[:, rows] * weights

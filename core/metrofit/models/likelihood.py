@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrofit.arrays import LOG_2PI, Array
+from metrofit.arrays import LOG_2PI, Array, chunks
 from metrofit.models.design import Curve, Tangent, design
 from metrofit.models.noise import FREEDOM, Noise
 from metrofit.models.points import Heights
@@ -19,9 +19,12 @@ from metrofit.models.projection import rounding_error
 
 LOG_T_PEAK = math.log(3 / 8)  # the density of a t with 4 degrees of freedom, at 0
 
-_CACHED = 32_768  # residuals at a time
+_CACHED = 65_536  # residuals at a time
 _MOST_STATES = 64  # at a time, to leave room for many points
 _GROUP = 8  # factors multiplied for each logarithm
+_ALL = slice(None)
+
+_Each = Array | float  # a value for each point, or one for them all
 
 
 class Slope(NamedTuple):
@@ -29,8 +32,6 @@ class Slope(NamedTuple):
 
     gradient: Array
     curvature: Array  # minus the Hessian, which far from a mode need not be positive definite
-    weights: Array  # (points,): how much each counts, next to normal noise
-    precision: Array  # (points,): that, over its variance
 
 
 class Likelihood:
@@ -83,63 +84,87 @@ class Likelihood:
         """
         total, count, precision = np.zeros(len(changes)), len(self.points.x), np.exp(-log_sigma)
         width = min(len(changes), max(_CACHED // count, _MOST_STATES)) or 1
-        for first in range(0, len(changes), width):
-            states = slice(first, first + width)
-            for start in range(0, count, _CACHED // width):
-                rows = slice(start, start + _CACHED // width)
+        for states in chunks(len(changes), width):
+            for rows in chunks(count, _CACHED // width):
                 residuals, tilts = self._design.batch(rows, changes[states], precision[states])
                 if sse is not None:
                     sse[states] += self._squares(rows, residuals, precision[states])
                 total[states] += self._misfit(rows, residuals, tilts, precision[states])
         return self._constant - count * log_sigma - total / 2
 
-    def variance(self, sigma: float, at: Tangent | None = None) -> tuple[Array, Array]:
-        """Return each point's variance at the origin, and the share that σ accounts for."""
-        at = at or self._here
-        own = (sigma * self._ratios(at)) ** 2
-        variance = own if at.tilts is None else own + at.tilts**2
-        return variance, own / variance
+    def variance(self, sigma: float) -> Array:
+        """Return each point's variance at the origin (points,)."""
+        return np.broadcast_to(self._variance(self._here, _ALL, sigma)[0], len(self.points.x))
+
+    def share_of_sigma(self, sigma: float) -> float:
+        """Return the mean share of a point's variance that σ accounts for, at the origin."""
+        return float(np.mean(self._variance(self._here, _ALL, sigma)[1]))
+
+    def trust(self, sigma: float) -> Array:
+        """Return how much each point counts at the origin (points,), next to normal noise."""
+        return self._trust((self.residuals**2 + self.floor) / self.variance(sigma))
+
+    def root_precision(self, sigma: float) -> Array:
+        """Return the factors (points,) that make squared heights units of log likelihood."""
+        return np.sqrt(self.trust(sigma) / self.variance(sigma))
 
     def slope(self, change: Array, log_sigma: float, *, safe: bool = False) -> Slope:
         """Differentiate at one state. A `safe` curvature is that of reweighted least squares."""
-        at, sigma = (
-            self._design.tangent(change) if change.any() else self._here,
-            math.exp(log_sigma),
-        )
-        r, columns, (v, share) = at.residuals, at.columns, self.variance(sigma, at)
-        q = (r * r + self.floor) / v
-        w = (FREEDOM + 1) / (FREEDOM + q) if self._heavy else np.ones(len(r))
-        bend = -w * w / (FREEDOM + 1) if self._heavy and not safe else 0.0  # dw/dq
-
-        by_log_v = 2 * share[None]  # (parameters, points), for the last few parameters
-        if self.varies:
-            by_curve = np.zeros(columns.shape)
-            if at.tilts is not None and at.tilt_columns is not None:
-                by_curve += at.tilts * at.tilt_columns
-            if self._signs is not None:
-                by_curve += sigma**2 * self._ratios(at) / self.points.standard.bar * columns
-            by_log_v = np.vstack([2 * by_curve / v, by_log_v])
-        last = slice(-len(by_log_v), None)
-
-        gradient = np.append(columns @ (w * r / v), 0)
-        gradient[last] += by_log_v @ (w * q - 1) / 2
-        curvature = np.zeros((len(gradient), len(gradient)))
-        if not safe:
-            curvature[:-1, last] = (columns * ((w + bend * q) * r / v)) @ by_log_v.T
-            curvature = curvature + curvature.T
-        curvature[:-1, :-1] += (columns * ((w + 2 * bend * r * r / v) / v)) @ columns.T
-        spread = 1.0 if safe else (w + bend * q) * q
-        curvature[last, last] += (by_log_v * spread / 2) @ by_log_v.T
-        return Slope(gradient, curvature, w, w / v)
+        size, sigma = len(change) + 1, math.exp(log_sigma)
+        total = Slope(np.zeros(size), np.zeros((size, size)))
+        for rows in chunks(len(self.points.x), _CACHED // 8):
+            self._add_slope(total, self._design.tangent(change, rows), rows, sigma, safe)
+        return total
 
     @cached_property
     def _here(self) -> Tangent:
-        return self._design.tangent(0 * self.origin)
+        return self._design.tangent(0 * self.origin, _ALL)
 
-    def _ratios(self, at: Tangent) -> Array:
+    def _add_slope(self, total: Slope, at: Tangent, rows: slice, sigma: float, safe: bool) -> None:
+        gradient, curvature = total
+        columns, (v, share) = at.columns, self._variance(at, rows, sigma)
+        pull = at.residuals / v
+        squares = pull * at.residuals
+        q = squares + self.floor / v
+        w = self._trust(q)
+        bend = w * w / -(FREEDOM + 1) if self._heavy and not safe else 0.0  # dw/dq
+
+        # The derivatives of log v, by log σ and, if they move it, by the coefficients before that.
+        by_log_v = np.zeros((len(gradient) if self.varies else 1, len(q)))
+        by_log_v[-1], last = 2 * share, slice(-len(by_log_v), None)
+        if at.tilts is not None and at.tilt_columns is not None:
+            by_log_v[:-1] += 2 * at.tilts / v * at.tilt_columns
+        if self._signs is not None:
+            ratios = self._ratios(at, rows)
+            by_log_v[:-1] += 2 * sigma**2 / self.points.standard.bar * ratios / v * columns
+
+        gradient[:-1] += columns @ (w * pull)
+        gradient[last] += by_log_v @ (w * q - 1) / 2
+        curvature[:-1, :-1] += (columns * ((w + 2 * bend * squares) / v)) @ columns.T
+        if safe:
+            curvature[last, last] += by_log_v @ by_log_v.T / 2
+            return
+        by_q = w + bend * q
+        curvature[last, last] += (by_log_v * (by_q * q)) @ by_log_v.T / 2
+        across = columns @ (by_log_v * (by_q * pull)).T
+        curvature[:-1, last] += across
+        curvature[last, :-1] += across.T
+
+    def _trust(self, q: Array) -> Array:
+        return (FREEDOM + 1) / (FREEDOM + q) if self._heavy else np.ones(len(q))
+
+    def _variance(self, at: Tangent, rows: slice, sigma: float) -> tuple[_Each, _Each]:
+        """Return the points' variance, and the share of it that σ accounts for."""
+        own = (sigma * self._ratios(at, rows)) ** 2
+        if at.tilts is None:
+            return own, 1.0
+        variance = own + at.tilts**2
+        return variance, own / variance
+
+    def _ratios(self, at: Tangent, rows: slice) -> _Each:
         if self._signs is None:
-            return np.ones(len(at.residuals))
-        return self._signs - at.residuals / self.points.standard.bar
+            return np.float64(1)
+        return self._signs[rows] - at.residuals / self.points.standard.bar
 
     def _squares(self, rows: slice, residuals: Array, precision: Array) -> Array:
         if self.points.weights is not None:
@@ -162,7 +187,8 @@ class Likelihood:
             floor, misfit = 0 * floor, _sum_logs(spread)
         if not self._heavy:
             return np.asarray(misfit + q.sum(axis=0) + len(q) * floor)
-        q += FREEDOM + floor
+        lift = FREEDOM + floor
+        q += lift if lift.max() > FREEDOM else FREEDOM  # One number is quicker to add.
         return misfit + (FREEDOM + 1) * (_sum_logs(q) - len(q) * math.log(FREEDOM))
 
 

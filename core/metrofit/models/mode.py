@@ -48,36 +48,39 @@ class _Hill:
         self.work = 0
 
     def height(self, places: Array) -> Array:
-        changes, s = places[:, :-1], places[:, -1]
         self.work += len(places) * self.likelihood.cost
-        height = self.likelihood(changes, s)
-        height += self.prior.height(self.likelihood.origin + changes, self.goal.barrier)
-        if self.free > self.size:
-            height += self.goal.growth * self.size * s
-            height += self.goal.barrier * np.log((s - self.low) * (self.high - s))
-        return height
+        return self.likelihood(places[:, :-1], places[:, -1]) + self.added(places, self.goal)
+
+    def added(self, places: Array, goal: Goal) -> Array:
+        """Return the height less the log likelihood: the prior, and what a goal adds."""
+        added = self.prior.height(self.likelihood.origin + places[:, :-1], goal.barrier)
+        if self.free == self.size:
+            return added
+        s = places[:, -1]
+        gaps = (s - self.low) * (self.high - s)
+        return added + goal.growth * self.size * s + goal.barrier * np.log(gaps)
 
     def newton(self, place: Array) -> tuple[Array, Array]:
         """Return the gradient, and the inverse of a positive definite curvature."""
+        growth, barrier, _ = self.goal
+        pull, stiffness = self.prior.slope(self.likelihood.origin + place[:-1], barrier)
         for safe in (False, True):
-            gradient, curvature, *_ = self.likelihood.slope(place[:-1], place[-1], safe=safe)
-            pull, stiffness = self.prior.slope(
-                self.likelihood.origin + place[:-1], self.goal.barrier
-            )
+            gradient, curvature = self.likelihood.slope(place[:-1], place[-1], safe=safe)
             gradient[:-1] += pull
             curvature[:-1, :-1] += stiffness
             if self.free > self.size:
-                gaps = place[-1] - np.array([self.low, self.high])
-                gradient[-1] += self.goal.growth * self.size + self.goal.barrier * (1 / gaps).sum()
-                curvature[-1, -1] += self.goal.barrier * (1 / gaps**2).sum()
+                below, above = 1 / (place[-1] - self.low), 1 / (self.high - place[-1])
+                gradient[-1] += growth * self.size + barrier * (below - above)
+                curvature[-1, -1] += barrier * (below**2 + above**2)
             curvature = curvature[: self.free, : self.free]
             # Coefficients and log σ may differ in scale by 1e16, so each is scaled to 1 first.
-            units = 1 / np.sqrt(np.abs(curvature.diagonal()))
-            values, axes = np.linalg.eigh(np.nan_to_num(curvature * np.outer(units, units)))
+            units = 1 / np.sqrt(np.abs(curvature.diagonal()))[:, None]
+            scaled = curvature * (units * units.T)
+            values, axes = np.linalg.eigh(np.where(np.isfinite(scaled), scaled, 0))
             if values[0] > 1e-9:
                 break
-        axes *= units[:, None]
-        return gradient[: self.free], (axes / values.clip(1e-12)) @ axes.T
+        axes *= units
+        return gradient[: self.free], (axes / np.maximum(values, 1e-12)) @ axes.T
 
 
 def find_mode(start: Likelihood, prior: Prior) -> Mode:
@@ -91,8 +94,8 @@ def find_mode(start: Likelihood, prior: Prior) -> Mode:
     # The coefficients' spread grows with σ only as far as σ, not x's error, is the noise.
     rough = climb(start, prior, log_sigma, Goal(0, 1, _TOLERANCE))
     there = start.centre(rough.coefficients)
-    _, share = there.variance(math.exp(rough.log_sigma))
-    return climb(there, prior, rough.log_sigma, Goal(float(share.mean()), 1, _TOLERANCE))
+    growth = there.share_of_sigma(math.exp(rough.log_sigma))
+    return climb(there, prior, rough.log_sigma, Goal(growth, 1, _TOLERANCE))
 
 
 def climb(likelihood: Likelihood, prior: Prior, log_sigma: float, goal: Goal) -> Mode:
@@ -105,7 +108,8 @@ def climb(likelihood: Likelihood, prior: Prior, log_sigma: float, goal: Goal) ->
     height = float(hill.height(place[None])[0])
     for _ in range(_MOST_STEPS):
         gradient, covariance = hill.newton(place)
-        step = np.pad(covariance @ gradient, (0, len(place) - hill.free))
+        step = np.zeros(len(place))
+        step[: hill.free] = covariance @ gradient
         if not gradient @ step[: hill.free] / 2 > goal.tolerance or hill.work > _MOST_WORK:
             break
         step /= max(abs(step[-1]) / _LONGEST_STEP, 1)
@@ -114,7 +118,7 @@ def climb(likelihood: Likelihood, prior: Prior, log_sigma: float, goal: Goal) ->
         place, height = found
 
     # The growth and the barriers only guided the climb, and are no part of the evidence.
-    height = float(_Hill(likelihood, prior, Goal(0, 0, 0)).height(place[None])[0])
+    height -= float((hill.added(place[None], goal) - hill.added(place[None], Goal(0, 0, 0)))[0])
     log_evidence = height + (hill.free * LOG_2PI + _log_determinant(covariance)) / 2
     if hill.free > hill.size:
         log_evidence -= math.log(hill.high - hill.low)
@@ -126,9 +130,9 @@ def _higher(hill: _Hill, place: Array, step: Array, height: float) -> tuple[Arra
     """Take the whole step if that climbs, and otherwise the best of its halvings."""
     for shares in (np.ones(1), _HALVINGS[:3], _HALVINGS[3:]):
         places = place + shares[:, None] * step
-        heights = np.nan_to_num(hill.height(places), nan=-np.inf)
-        if heights.max() > height:
-            return places[heights.argmax()], float(heights.max())
+        heights = np.fmax(hill.height(places), -np.inf)  # which NaN gives way to
+        if heights[best := heights.argmax()] > height:
+            return places[best], float(heights[best])
     return None
 
 

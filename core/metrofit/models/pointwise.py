@@ -11,7 +11,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 
 import numpy as np
-from scipy.special import expit, log_expit
+from scipy.special import expit
 
 from metrofit.arrays import Array, squared_norm
 from metrofit.inputs.laws import Law
@@ -59,8 +59,10 @@ class PointwiseModel(ABC):
         log_density, sse = self._score(changes, log_sigma)
         log_density += self._constant
         if not self.noise.sigma_given:
-            logit = self._logit + self._logit_sd * states[:, -1]
-            log_density += 2 * log_expit(logit) - logit
+            # The logit's Jacobian is 1 / (2 cosh(logit / 2))².
+            log_density -= 2 * np.log(
+                2 * np.cosh((self._logit + self._logit_sd * states[:, -1]) / 2)
+            )
             log_density += len(self.origin) * self._mode.growth * (log_sigma - self._mode.log_sigma)
         return Score(log_density, sse)
 

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.polynomial import legendre
 
-from metrofit.arrays import Array
+from metrofit.arrays import Array, transform
 
 
 class Domain(Struct, frozen=True):
@@ -142,7 +142,7 @@ class Polynomial(Struct, frozen=True, tag=True):
 
     def parameter_offsets(self, offsets: Array) -> Array:
         """Map changes of the coefficients (..., coefficients) to changes of c0…cN."""
-        return self.y_scale * (offsets @ self.to_powers.T)
+        return self.y_scale * transform(offsets, self.to_powers)
 
     def _factor(self, x: Array) -> Array | float:
         return x / self.domain.reach if self.through_zero else 1.0

@@ -1,5 +1,7 @@
 """A request's fitted points, weighed as it asks."""
 
+import math
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -41,8 +43,9 @@ def _reined_in(x: Array, y: Array) -> Array:
 
     Student noise ignores them either way, and the other points then keep their digits.
     """
-    sample = y[:: len(y) // 1_000 + 1]
-    if np.ptp(y / 2) < _VAST / 4 * np.ptp(np.quantile(sample / 2, [0.25, 0.75])):
+    halves = np.sort(y[:: len(y) // 1_000 + 1]) / 2
+    quarter = math.ceil((len(halves) - 1) / 4)
+    if y.max() / 2 - y.min() / 2 < _VAST / 4 * (halves[-1 - quarter] - halves[quarter]):
         return y
     vast, reach = far_from_the_rest(y, _VAST)
     if not 0 < 8 * vast.sum() <= len(y) or (vast & far_from_the_rest(x, 2)[0]).any():

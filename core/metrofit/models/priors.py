@@ -1,6 +1,7 @@
 """Priors on a curve's coefficients, as a climb to the mode needs them."""
 
 import math
+from functools import reduce
 from typing import Protocol
 
 import numpy as np
@@ -54,12 +55,11 @@ class NormalPrior:
         self._parts = [(centre * level, sd) for centre, sd in spreads(noise)]
 
     def height(self, coefficients: Array, barrier: float = 0) -> Array:
-        return np.asarray(
-            np.logaddexp.reduce(self._heights(coefficients)) - math.log(len(self._parts))
-        )
+        return reduce(np.logaddexp, self._heights(coefficients)) - math.log(len(self._parts))
 
     def slope(self, coefficients: Array, barrier: float) -> tuple[Array, Array]:
-        centre, sd = self._parts[int(np.argmax(self._heights(coefficients)))]
+        nearest = np.argmax(self._heights(coefficients)) if len(self._parts) > 1 else 0
+        centre, sd = self._parts[nearest]
         return (centre - coefficients) / sd**2, np.eye(len(coefficients)) / sd**2
 
     def _heights(self, coefficients: Array) -> list[Array]:

@@ -6,12 +6,13 @@ model under normal noise needs of the points.
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 from numpy.polynomial import legendre
 
-from metrofit.arrays import EPS, Array
+from metrofit.arrays import EPS, Array, chunks
 from metrofit.models.points import Heights, Standard
 from metrofit.models.polynomial import Domain, Polynomial
 from metrofit.models.quadratic import Quadratic
@@ -20,7 +21,7 @@ _CHUNK = 4_096  # rows factorised at a time, so that they stay in the cache
 _WORST_CONDITION = 1e12  # past this, rounding rather than the points would shape the curve
 
 
-class Projection(Struct, frozen=True):
+class Projection(Struct, frozen=True, dict=True):
     """The heights, projected on columns of unit mean square."""
 
     n: int
@@ -41,6 +42,16 @@ class Projection(Struct, frozen=True):
         return degree + 1 - self.through_zero
 
     def curve(self, degree: int) -> Polynomial:
+        """Return a degree's basis."""
+        if degree not in self._curves:
+            self._curves[degree] = self._build_curve(degree)
+        return self._curves[degree]
+
+    @cached_property
+    def _curves(self) -> dict[int, Polynomial]:
+        return {}
+
+    def _build_curve(self, degree: int) -> Polynomial:
         size, domain, standard = self.size(degree), self.domain, self.standard
         to_legendre = np.linalg.inv(self.triangle[:size, :size]).astype(np.float64)
         to_powers = domain.legendre_to_powers(size) @ to_legendre
@@ -96,8 +107,7 @@ def rounding_error(points: Heights) -> float:
 def _factorise(points: Heights, size: int) -> Array:
     """Return R (size + 1, size + 1) of the weighed Legendre columns with the heights beside."""
     triangles = [np.zeros((size + 1, size + 1))]  # keeps R square when the points are few
-    for start in range(0, len(points.x), _CHUNK):
-        rows = slice(start, start + _CHUNK)
+    for rows in chunks(len(points.x), _CHUNK):
         columns = legendre.legvander(points.domain.scale(points.x[rows]), size)
         if points.weights is not None:
             columns *= points.weights[rows, None]

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from metrofit.arrays import Array, squared_norm
+from metrofit.arrays import Array, squared_norm, transform
 
 
 class Quadratic(Struct, frozen=True):
@@ -17,7 +17,7 @@ class Quadratic(Struct, frozen=True):
         return self.least + squared_norm(self.residuals(states))
 
     def residuals(self, states: Array) -> Array:
-        return states @ self.matrix.T - self.target
+        return transform(states, self.matrix) - self.target
 
     def about(self, origin: Array) -> "Quadratic":
         """Return the same function, of the offset from `origin`."""

@@ -11,7 +11,7 @@ import zlib
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
-from numpy.random import Generator
+from numpy.random import SFC64, Generator, SeedSequence
 
 from metrofit import limits
 from metrofit.arrays import Array, Indexes, repeatable
@@ -36,7 +36,7 @@ class Run(Struct, frozen=True, tag=True):
     length: int  # the draws wanted, per chain
     step: int  # the steps taken, warm-up included
     draws: Draws
-    best: Best
+    best: Best | None  # only under the samplers whose best state stands for the best fit
     trace: Trace
     reported: int  # how many traced steps have gone out in events
     seconds: float
@@ -68,7 +68,7 @@ def start(plan: Plan, job: str) -> Run:
         length=plan.length(job),
         step=0,
         draws=Draws.empty(settings.chains, state.position.shape[1], len(plan.models)),
-        best=Best.of(state),
+        best=Best.of(state) if settings.habits.sigma else None,
         trace=_trace(
             plan.family() if job == JUMP else None,
             np.array([0]),
@@ -112,7 +112,7 @@ def advance(plan: Plan, run: Run, budget: float) -> tuple[Run, list[Event]]:
 
 def _generator(plan: Plan, job: str, step: int) -> Generator:
     key = (zlib.crc32(job.encode()), step)
-    return np.random.default_rng(np.random.SeedSequence(plan.settings.seed, spawn_key=key))
+    return Generator(SFC64(SeedSequence(plan.settings.seed, spawn_key=key)))
 
 
 def _trace(target: Model | Family | None, steps: Indexes, positions: Array, sse: Array) -> Trace:
@@ -121,13 +121,11 @@ def _trace(target: Model | Family | None, steps: Indexes, positions: Array, sse:
 
 def _take_block(plan: Plan, target: Model | Family, run: Run) -> tuple[Run, Array]:
     """Return the run one block on, and the shown chains' positions at the steps it traced."""
-    warming = run.step < run.warmup
     proposals = min(_BLOCK, _BLOCK_RESIDUALS // plan.cost(run.job))
-    steps = min(
-        max(proposals // plan.settings.chains, 1), (run.warmup if warming else run.total) - run.step
-    )
+    steps = min(max(proposals // plan.settings.chains, 1), run.total - run.step)
     sampler, block = run.sampler.step(_generator(plan, run.job, run.step + 1), target, steps)
     end = run.step + block.sse.shape[1]
+    warming = max(run.warmup - run.step, 0)
     schedule = traced_steps(run.total)
     traced = schedule[(schedule > run.step) & (schedule <= end)]
     positions, sse = (each[:, traced - run.step - 1] for each in (block.positions, block.sse))
@@ -135,8 +133,8 @@ def _take_block(plan: Plan, target: Model | Family, run: Run) -> tuple[Run, Arra
         run,
         sampler=sampler,
         step=end,
-        draws=run.draws if warming else run.draws.add(block),
-        best=run.best.add(block),
+        draws=run.draws if end <= run.warmup else run.draws.add(block.after(warming)),
+        best=run.best and run.best.add(block),
         trace=run.trace.extend(_trace(target, traced, positions, sse)),
     ), positions[:SHOWN_CHAINS]
 

@@ -1,5 +1,6 @@
 """Each degree's evidence under one noise, without sampling."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ _SUSPECT = 9.0  # a squared studentised residual that earns a start without its 
 # and over 4 among many, where a sound one often lies 3 out.
 _DISCOUNTED_AMONG_FEW, _DISCOUNTED = 0.4, 0.2
 _FEW = 50
+_NEAR_AMONG_FEW, _NEAR = 0.02, 0.3  # the root mean square gap between two curves, in σ
 
 
 def degree_named(name: str) -> int:
@@ -44,12 +46,13 @@ class DegreeSurveyor(NamedTuple):
         trust, lender = None, None
         while True:
             for degree in degrees:
-                if degree not in modes or trust is not None:
+                if degree not in modes or (trust is not None and degree != lender):
                     modes[degree] = self._peak(degree, noise, modes.get(degree), trust)
             best = max(degrees, key=lambda degree: modes[degree].log_evidence)
             # A wild point can hide a peak, or a whole degree. The best fit so far knows which
             # points those are, so look again with its weights.
-            trust = None if best == lender else self._trust(best, noise, modes[best])
+            lends = best != lender and self.listed != [best]
+            trust = self._trust(best, noise, modes[best]) if lends else None
             hint, lender = best if trust is None else max(best, self._reweighed_best(trust)), best
             if trust is None and set(self._up_to(hint)) <= modes.keys():
                 kept = self._up_to(best)
@@ -73,19 +76,21 @@ class DegreeSurveyor(NamedTuple):
     def _peak(self, degree: int, noise: Noise, known: Mode | None, trust: Array | None) -> Mode:
         """Climb from each start that may lead somewhere new, and keep the weightiest peak."""
         squares = self.likelihood(degree, noise)
-        starts = [] if known else [squares]
-        doubts = [trust, None if known or noise.kind != "student" else _without_worst(squares)]
-        starts += [_reweighed(squares, weights) for weights in doubts if weights is not None]
         prior = NormalPrior(self.projection.curve(degree), noise)
-        peaks = [find_mode(start, prior) for start in starts] + ([known] if known else [])
-        return max(peaks, key=lambda peak: peak.log_evidence)
+        peak = known or find_mode(squares, prior)
+        doubts = [trust, None if known or noise.kind != "student" else _without_worst(squares)]
+        for start in (_reweighed(squares, weights) for weights in doubts if weights is not None):
+            if not _leads_to(peak, start, len(self.points.x)):
+                rival = find_mode(squares.centre(start), prior)
+                peak = max(peak, rival, key=lambda each: each.log_evidence)
+        return peak
 
     def _trust(self, degree: int, noise: Noise, mode: Mode) -> Array | None:
         """Return a fit's weight for each point, if it all but ignores some."""
         if noise.kind != "student":
             return None
         likelihood = self.likelihood(degree, noise).centre(mode.coefficients)
-        weights = likelihood.slope(0 * mode.coefficients, mode.log_sigma, safe=True).weights
+        weights = likelihood.trust(math.exp(mode.log_sigma))
         least = _DISCOUNTED_AMONG_FEW if len(weights) < _FEW else _DISCOUNTED
         return weights if weights.min() < least else None
 
@@ -112,7 +117,17 @@ def _without_worst(squares: Likelihood) -> Array | None:
     return np.where(np.arange(len(residuals)) == worst, 0.0, 1.0)
 
 
-def _reweighed(squares: Likelihood, weights: Array) -> Likelihood:
+def _reweighed(squares: Likelihood, weights: Array) -> Array:
+    """Return the coefficients of a weighted least squares."""
     weighed = squares.columns * weights
     change = np.linalg.lstsq(weighed @ squares.columns.T, weighed @ squares.residuals)[0]
-    return squares.centre(squares.origin + change)
+    return squares.origin + change
+
+
+def _leads_to(peak: Mode, start: Array, count: int) -> bool:
+    """Say whether a start is so near a peak that a climb from it would only find that again.
+
+    Among few points a narrower peak can lie close by. Among many, peaks are a share of σ apart.
+    """
+    distance = math.dist(start, peak.coefficients) / math.exp(peak.log_sigma)
+    return distance < (_NEAR_AMONG_FEW if count < _FEW else _NEAR)

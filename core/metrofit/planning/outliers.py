@@ -39,7 +39,7 @@ def _too_far(fit: Likelihood, sigma: float) -> Indexes:
     """
     (size, n), noise = fit.columns.shape, fit.noise
     sigma = max(sigma, math.sqrt(fit.floor))
-    sd = np.sqrt(fit.variance(sigma)[0]) if fit.varies else sigma
+    sd = np.sqrt(fit.variance(sigma)) if fit.varies else sigma
     columns, residuals = fit.columns * (sigma / sd), fit.residuals / sd
 
     # Several wild points would hide each other, so the farthest do not shape the curve.

@@ -28,7 +28,8 @@ def settle(request: FitRequest, surveyor: Surveyor) -> Survey:
     y, scale = request.y[request.included], surveyor.points.standard.scale
     rounding = {}
     if surveyor.points.weights is None:
-        rounding = {"step": reading_step(y) / scale, "digit": last_digit(y) / scale}
+        digit = last_digit(y) if len(y) < _MANY else 0  # which matters only with few to spare
+        rounding = {"step": reading_step(y) / scale, "digit": digit / scale}
 
     def survey(kind: NoiseKind, bars: BarsUse | None) -> Survey:
         return surveyor.survey(replace(_noise(request, surveyor, kind, bars), **rounding))
@@ -120,7 +121,7 @@ def _plainly_normal(surveyor: Surveyor, normal: Survey) -> bool:
     fit, sigma = surveyor.fit_of(normal, normal.best)
     squares = fit.residuals**2 + fit.floor
     if fit.varies:
-        squares /= fit.variance(sigma)[0]
+        squares /= fit.variance(sigma)
     scale = squares.mean()  # squared. The t's own is a few steps of expectation-maximisation away.
     leverage = (fit.columns * fit.columns).sum(axis=0).max() / n if n < 10 * _HOPELESS else 1
     tame = leverage < 0.5 and squares.max() < _TAME * scale

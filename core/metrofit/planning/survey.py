@@ -88,7 +88,7 @@ class Surveyor(NamedTuple):
         # The first is the least squares. Another takes its place only if it is plainly higher.
         highest = max(mode.height for _, mode, _ in climbed)
         curve, mode, fit = next(each for each in climbed if each[1].height >= highest - 1e-3)
-        precision = np.sqrt(fit.slope(0 * fit.origin, mode.log_sigma, safe=True).precision)
+        precision = fit.root_precision(math.exp(mode.log_sigma))
         for other, second, there in climbed:
             apart = squared_norm((there.residuals - fit.residuals) * precision) > _APART
             if apart and second.log_evidence > mode.log_evidence - _LIKE:

@@ -38,7 +38,7 @@ class Sampled(NamedTuple):
     """What a run has gathered."""
 
     draws: Draws
-    best: Best
+    best: Best | None
     seconds: float
 
 
@@ -109,8 +109,8 @@ def _is_held(model: Model, plan: Plan, name: str) -> bool:
     return name in plan.settings.priors and plan.settings.priors[name].fixed is not None
 
 
-def _best_seen(model: Model, seen: Best) -> BestFit:
-    if not math.isfinite(seen.log_weight):
+def _best_seen(model: Model, seen: Best | None) -> BestFit:
+    if seen is None or not math.isfinite(seen.log_weight):
         raise InputError(
             f"Every state tried for {model.curve.name} has zero likelihood: the points are too far "
             "from this sampler's range. Rescale them, or use the default sampler.",
@@ -125,8 +125,8 @@ def _posterior(model: Model, best: BestFit, states: Array, enough: bool = True) 
     return Posterior(
         model.curve,
         best.coefficients,
-        (offsets + (model.origin - best.coefficients)).astype(np.float32),
-        sigma.astype(np.float32),
+        (offsets + (model.origin - best.coefficients)).astype(np.float32, order="C"),
+        sigma.astype(np.float32, order="C"),
         model.noise.unit,
         model.noise.sigma_given,
         has_intervals=enough and (model.noise.sigma_given or model.spare_points > 0),

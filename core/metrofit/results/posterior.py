@@ -29,13 +29,17 @@ class Posterior(Struct, frozen=True):
     def thin(self, most: int) -> "Posterior":
         """Keep at most this many draws over all chains, evenly spaced."""
         chains, draws = self.sigma.shape
-        kept = spread_over(draws, min(draws, most // chains))
+        if chains * draws <= most:
+            return self
+        kept = spread_over(draws, most // chains)
         return replace(self, offsets=self.offsets.take(kept, 1), sigma=self.sigma.take(kept, 1))
 
     def in_user_units(self) -> tuple[Array, Array]:
         """Return the parameters' offsets (parameters, chains, draws), and σ (chains, draws)."""
-        offsets = self.curve.parameter_offsets(self.offsets.astype(np.float64))
-        return np.moveaxis(offsets, -1, 0), self.sigma_unit * self.sigma.astype(np.float64)
+        offsets = self.offsets.reshape(-1, len(self.estimate)).astype(np.float64)
+        moved = self.curve.parameter_offsets(offsets).T
+        sigma = self.sigma_unit * self.sigma.astype(np.float64)
+        return moved.reshape(len(moved), *sigma.shape), sigma
 
     def named_draws(self) -> dict[str, Array]:
         """Return each parameter's draws (chains, draws), and σ's unless it is given."""

@@ -54,7 +54,7 @@ def scrutinise(request: FitRequest, plan: Plan, best: Outcome) -> Findings:
     )
     exact = exact or bool(residuals @ residuals <= len(x) * rounding_error(points) ** 2)
     if fit.varies:
-        sd = np.sqrt(fit.variance(sigma)[0])
+        sd = np.sqrt(fit.variance(sigma))
         residuals = residuals * sigma / np.delete(sd, outliers)
     # Automatic degrees have tried the further ones already.
     automatic = request.listed_degrees is None and not request.through_zero and not request.priors
@@ -79,7 +79,7 @@ def _bends_further(fit: Likelihood, sigma: float, outliers: Indexes) -> bool:
     points, size = fit.points, len(fit.origin)
     rows = np.delete(np.arange(len(points.x)), outliers)
     rows = rows[:: len(rows) // _MOST_TESTED + 1]
-    sd = np.sqrt(fit.variance(sigma)[0][rows])
+    sd = np.sqrt(fit.variance(sigma)[rows])
     own, residuals = fit.columns[:, rows].T / sd[:, None], fit.residuals[rows] / sd
     highest = (size - 1 if fit.curve.degree is None else fit.curve.degree) + _FURTHER_DEGREES
     extra = legvander(points.domain.scale(points.x[rows]), highest)

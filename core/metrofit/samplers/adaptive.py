@@ -12,15 +12,15 @@ from msgspec.structs import replace
 from numpy.random import Generator
 
 from metrofit.arrays import Array, squared_norm
-from metrofit.models.base import Peaked, Target
+from metrofit.models.base import Peaked, Score, Target
 from metrofit.samplers.kernel import Block, State, independence_steps
 from metrofit.samplers.mixture import Mixture, learn
 from metrofit.samplers.proposal import Proposal, tune
 
-_LOCAL_STEPS = 40  # a longer warm-up goes on with independent proposals
+_LOCAL_STEPS = 20  # which bring a chain down. The rest of the warm-up proposes independently
 _START_DISTANCE = 10.0  # in posterior standard deviations
 _POOR = 0.45  # an efficiency below which a mixture is learnt
-_FORESIGHT = 4  # local steps whose every outcome is scored at once
+_FORESIGHT = 5  # local steps whose every outcome is scored at once
 _DEEPEST_START = 1e4  # in log density. A formula can be astronomically far off at that distance
 _MEMORY = 0.85  # how much of its offset a local move keeps
 _LOCAL_FREEDOM = 8.0  # tails heavier than the target's, so that moves inward are accepted
@@ -42,14 +42,18 @@ class Adaptive(Struct, frozen=True, tag=True):
         proposal = tune(rng, target)
         standard = rng.standard_normal((chains, len(proposal.mean)))
         standard *= _START_DISTANCE / np.sqrt(squared_norm(standard))[:, None]
-        lowest = _state_at(proposal, target, 0 * standard[:1]).log_weight - _DEEPEST_START
-        if hint is not None and np.isfinite(target.score(hint[None]).log_density).all():
-            standard[:], lowest = proposal.standardise(hint), np.full(1, -np.inf)
+        given = hint is not None and np.isfinite(target.score(hint[None]).log_density).all()
+        if hint is not None and given:
+            standard[:] = proposal.standardise(hint)
+        standard = np.vstack([standard, 0 * proposal.mean])  # the centre, to measure depth from
         for _ in range(60):
-            state = _state_at(proposal, target, standard)
-            if not (outside := ~(state.log_weight > lowest)).any():
+            positions = proposal.place(standard)
+            log_density, sse = target.score(positions)
+            log_weight = log_density - proposal.log_density_from(standard)
+            if given or not (deep := ~(log_weight > log_weight[-1] - _DEEPEST_START)).any():
                 break
-            standard[outside] /= 2
+            standard[deep] /= 2
+        state = State(*(each[:-1].copy() for each in (positions, log_weight, sse)))
         return cls(proposal, state, min(warmup, _LOCAL_STEPS))
 
     @property
@@ -60,33 +64,25 @@ class Adaptive(Struct, frozen=True, tag=True):
     def refined(self, rng: Generator, target: Target, visited: Array) -> "Adaptive":
         """Learn the target's shape, or more of it. Draws from before must then be dropped."""
         mixture = learn(rng, target, self.mixture or Mixture.around(self.proposal), visited)
-        return replace(self, mixture=mixture)._at(target, self.state.position)
+        position = self.state.position
+        return replace(self, mixture=mixture)._at(position, target.score(position))
 
     def step(self, rng: Generator, target: Target, steps: int) -> tuple["Adaptive", Block]:
         """Take at most `steps` steps."""
         if steps_down := min(steps, self.local_steps):
             block = _descend(rng, target, self.proposal, self.state, steps_down)
-            moved = replace(self, local_steps=self.local_steps - steps_down)
-            return moved._at(target, block.end.position), block
+            end, moved = block.end, replace(self, local_steps=self.local_steps - steps_down)
+            return moved._at(end.position, Score(end.log_weight, end.sse)), block
         count = len(self.state.position) * steps
         positions, log_proposal = (self.mixture or self.proposal).draw(rng, count)
         log_density, sse = target.score(positions)
         block = independence_steps(rng, self.state, positions, log_density - log_proposal, sse)
         return replace(self, state=block.end), block
 
-    def _at(self, target: Target, position: Array) -> "Adaptive":
+    def _at(self, position: Array, score: Score) -> "Adaptive":
         """Move the chains, and weigh them against what now proposes."""
-        state = _state_at(self.proposal, target, self.proposal.standardise(position))
-        if self.mixture:
-            log_density, sse = target.score(position)
-            state = State(position, log_density - self.mixture.log_density(position), sse)
-        return replace(self, state=state)
-
-
-def _state_at(proposal: Proposal, target: Target, standard: Array) -> State:
-    position = proposal.place(standard)
-    log_density, sse = target.score(position)
-    return State(position, log_density - proposal.log_density(squared_norm(standard)), sse)
+        log_proposal = (self.mixture or self.proposal).log_density(position)
+        return replace(self, state=State(position, score.log_density - log_proposal, score.sse))
 
 
 def _descend(rng: Generator, target: Target, proposal: Proposal, state: State, steps: int) -> Block:
@@ -94,6 +90,7 @@ def _descend(rng: Generator, target: Target, proposal: Proposal, state: State, s
 
     A t is a normal with a random scale. Each step draws that scale given the state, then makes the
     usual move under that normal, so the Hastings correction is the ratio of the t's densities.
+    The block's log weights are the target's own log densities.
     """
     chains, size = state.position.shape
     power = (_LOCAL_FREEDOM + size) / 2
@@ -122,5 +119,5 @@ def _descend(rng: Generator, target: Target, proposal: Proposal, state: State, s
             path.append(np.where(moved, rival, path[-1]))
         rows, here = np.transpose(path), tree[path[-1]]
         held = rows[:, 1:]
-        parts.append((positions[held], log_weight[held], sse[held], held != rows[:, :-1]))
+        parts.append((positions[held], log_density[held], sse[held], held != rows[:, :-1]))
     return Block(*(np.concatenate(each, axis=1) for each in zip(*parts, strict=True)))

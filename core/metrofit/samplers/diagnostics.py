@@ -28,7 +28,7 @@ class Mixing(NamedTuple):
         return (self.ess or 0) >= MIN_ESS and self.r_hat is not None and self.r_hat <= MAX_R_HAT
 
 
-def load_arviz() -> Any:
+def _load_arviz() -> Any:
     """Import arviz-stats. That takes a second, which `import metrofit` should not."""
     from arviz_stats.base.array import array_stats
 
@@ -40,7 +40,8 @@ def measure_mixing(draws: Array, labels: Indexes | None = None) -> Mixing:
 
     `labels` (chains, draws) is one more quantity, which a sound chain may never change.
     """
-    draws = draws[np.isfinite(draws).all(axis=(1, 2))]
+    if not (sound := np.isfinite(draws).all(axis=(1, 2))).all():
+        draws = draws[sound]
     if draws.shape[2] < _FEWEST_DRAWS or not len(draws):
         return Mixing(None, None)
     if (np.ptp(draws, axis=2) == 0).any():
@@ -51,32 +52,42 @@ def measure_mixing(draws: Array, labels: Indexes | None = None) -> Mixing:
     while draws.shape[2] > _LONG and _likeness(draws) > _REDUNDANT:
         draws = draws[..., ::2]
     quantities, chains, length = draws.shape
-    # Split chains leave out the middle draw of an odd length, and so must their ranks.
-    draws = np.delete(draws, [length // 2] if length % 2 else [], axis=2)
-    folded = np.abs(draws - np.median(draws, axis=(1, 2), keepdims=True))
-    scores = _normal_scores(np.concatenate([draws, folded]))
+    if length % 2:  # Split chains leave out the middle draw, and so must their ranks.
+        draws = np.delete(draws, length // 2, axis=2)
+    scores = _normal_scores(draws)
     compared = scores if chains > 1 else scores.reshape(2 * quantities, 2, -1)
-    stats = load_arviz()
+    stats = _load_arviz()
     ess, r_hat = stats.ess(scores[:quantities], method="mean"), stats.rhat(compared, method="split")
     return Mixing(finite(ess.min()), finite(np.fmax.reduce(r_hat)))
 
 
 def _normal_scores(draws: Array) -> Array:
-    """Replace each quantity's draws by the normal quantiles of their ranks. Ties share their mean.
+    """Return the normal quantiles of the draws' ranks, then of their distances from the median.
 
     arviz-stats would rank each quantity three times over, which takes longer than drawing it.
     """
-    flat = draws.reshape(len(draws), -1)
-    order, count = flat.argsort(axis=1), flat.shape[1]
-    ordered = np.take_along_axis(flat, order, axis=1)
-    firsts = np.ones(flat.shape, dtype=bool)
-    firsts[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
-    starts = np.flatnonzero(firsts)
-    lengths = np.diff(starts, append=flat.size)
-    twice_ranks = np.repeat(2 * (starts % count) + lengths - 1, lengths).reshape(flat.shape)
-    scores = np.empty(flat.shape)
-    np.put_along_axis(scores, order, _quantiles(count)[twice_ranks], axis=1)
-    return scores.reshape(draws.shape)
+    flat, middle = draws.reshape(len(draws), -1), draws[0].size // 2
+    bulk, ordered = _score_ranks(flat)
+    tails, _ = _score_ranks(np.abs(flat - (ordered[:, [middle - 1]] + ordered[:, [middle]]) / 2))
+    return np.concatenate([bulk, tails]).reshape(-1, *draws.shape[1:])
+
+
+def _score_ranks(rows: Array) -> tuple[Array, Array]:
+    """Return each row's scores, in which ties share their mean rank, and the row sorted."""
+    count = rows.shape[1]
+    order = rows.argsort()
+    order += np.arange(0, rows.size, count)[:, None]
+    ordered, ranked = rows.take(order), np.empty(rows.shape)
+    ranked[:] = _quantiles(count)[::2]
+
+    tied = np.zeros(rows.size + 1, dtype=bool)  # with the value before
+    tied[1:].reshape(rows.shape)[:, :-1] = ordered[:, :-1] == ordered[:, 1:]
+    firsts, lasts = np.flatnonzero(tied[1:] != tied[:-1]).reshape(-1, 2).T
+    shared = _quantiles(count)[firsts % count + lasts % count]
+    ranked.ravel()[np.flatnonzero(tied[1:] | tied[:-1])] = shared.repeat(lasts - firsts + 1)
+    scores = np.empty(rows.size)
+    scores[order] = ranked
+    return scores, ordered
 
 
 @lru_cache(maxsize=8)

@@ -34,6 +34,10 @@ class Block(NamedTuple):
     def end(self) -> State:
         return State(*(each[:, -1].copy() for each in (self.positions, self.log_weight, self.sse)))
 
+    def after(self, steps: int) -> "Block":
+        """Leave out the first few steps."""
+        return Block._make(each if each is None else each[:, steps:] for each in self)
+
 
 def independence_steps(
     rng: Generator, state: State, positions: Array, log_weights: Array, sse: Array
@@ -46,11 +50,11 @@ def independence_steps(
     rows = np.where(held > 0, chains + chain * steps + held - 1, chain)
 
     def follow(start: Array, proposed: Array) -> Array:
-        taken: Array = np.concatenate([start, proposed]).take(rows, axis=0)
+        taken: Array = np.concatenate([start.T, proposed.T], axis=-1).take(rows, axis=-1)
         return taken
 
     return Block(
-        follow(state.position, positions),
+        follow(state.position, positions).transpose(1, 2, 0),
         follow(state.log_weight, log_weights),
         follow(state.sse, sse),
         accepted=held == np.arange(1, steps + 1),

@@ -47,7 +47,7 @@ class Mixture(Struct, frozen=True):
 
     def log_parts(self, states: Array) -> Array:
         """Return each component's share of the density (components, states), in logs."""
-        parts = [c.log_density(squared_norm(c.standardise(states))) for c in self.components]
+        parts = [component.log_density(states) for component in self.components]
         return np.asarray(np.log(self.weights)[:, None] + parts)
 
 
@@ -81,7 +81,7 @@ def _patched(mixture: Mixture, states: Array, log_target: Array) -> Mixture:
         patch = Proposal(states[worst].copy(), shape.factor, _FREEDOM)
         weights = np.append(_PATCH, (1 - _PATCH) * mixture.weights)
         mixture = Mixture([patch, *mixture.components], weights)
-        own = patch.log_density(squared_norm(patch.standardise(states)))
+        own = patch.log_density(states)
         log_density = np.logaddexp(np.log(_PATCH) + own, np.log(1 - _PATCH) + log_density)
     return mixture
 

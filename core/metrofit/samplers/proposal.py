@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.random import Generator
 
-from metrofit.arrays import Array, squared_norm
+from metrofit.arrays import Array, squared_norm, transform
 from metrofit.models.base import Peaked
 
 _PILOT_SIZE = 512
@@ -27,69 +27,65 @@ class Proposal(Struct, frozen=True):
 
     def place(self, standard: Array) -> Array:
         """Map u (states, size) to the target's states."""
-        return self.mean + standard @ self.factor.T
+        return self.mean + transform(standard, self.factor)
 
     def standardise(self, states: Array) -> Array:
         """Map the target's states to u."""
-        return (states - self.mean) @ np.linalg.inv(self.factor).T
+        return transform(states - self.mean, np.asarray(np.linalg.inv(self.factor)))
 
     def draw(self, rng: Generator, count: int) -> tuple[Array, Array]:
         """Return states (count, size) and their log densities (count,)."""
-        standard = standard_t(rng, self.freedom, (count, len(self.mean)))
-        return self.place(standard), self.log_density(squared_norm(standard))
+        standard = rng.standard_normal((len(self.mean), count)).T
+        standard *= np.sqrt(self.freedom / rng.chisquare(self.freedom, (count, 1)))
+        return self.place(standard), self.log_density_from(standard)
 
-    def log_density(self, distance: Array) -> Array:
-        """Return the log density of states whose u has this squared length."""
+    def log_density(self, states: Array) -> Array:
+        """Map states (states, size) to (states,)."""
+        return self.log_density_from(self.standardise(states))
+
+    def log_density_from(self, standard: Array) -> Array:
+        """Return the log density of the states that some u are placed at."""
         log_volume = float(np.log(self.factor.diagonal()).sum())
-        return _log_t(distance, self.freedom, len(self.mean)) - log_volume
-
-
-def standard_t(rng: Generator, freedom: float, shape: tuple[int, int]) -> Array:
-    """Draw (count, size) from the standard multivariate t."""
-    stretch = np.sqrt(freedom / rng.chisquare(freedom, shape[0]))
-    return rng.standard_normal(shape) * stretch[:, None]
+        return _log_t(squared_norm(standard), self.freedom, len(self.mean)) - log_volume
 
 
 def tune(rng: Generator, target: Peaked) -> Proposal:
     """Start from the target's normal approximation, and correct it with one pilot batch."""
     start = Proposal(*target.approximate(), _PILOT_FREEDOM)
     size = len(start.mean)
-    pilot = standard_t(rng, start.freedom, (_PILOT_SIZE, size))
+    pilot, log_pilot = Proposal(np.zeros(size), np.eye(size), start.freedom).draw(rng, _PILOT_SIZE)
     for _ in range(_MOST_PILOTS):
         log_target = target.score(start.place(pilot)).log_density
-        log_weights = log_target - start.log_density(squared_norm(pilot))
-        if (inside := np.isfinite(log_weights)).sum() >= _FEWEST_INSIDE:
+        if (inside := np.isfinite(log_target)).sum() >= _FEWEST_INSIDE:
             break
         start = replace(start, factor=start.factor / 8)  # It reached far past the support.
     else:
         return replace(start, efficiency=0)
-    pilot, log_target, log_weights = pilot[inside], log_target[inside], log_weights[inside]
+    pilot, log_pilot = pilot.compress(inside, axis=0), log_pilot[inside]
+    weights = np.exp((log_weights := log_target[inside] - log_pilot) - log_weights.max())
+    weights /= weights.sum()
 
-    mean, factor = _shrunken_moments(pilot, log_weights)
-    distance = squared_norm((pilot - mean) @ np.linalg.inv(factor).T)
-
-    def weight_variance(freedom: float) -> float:
-        """Estimate the log mean square of the weights that this proposal would give."""
-        terms = log_weights + log_target - _log_t(distance, freedom, size)
-        return float(terms.max() + np.log(np.exp(terms - terms.max()).sum()))
-
+    corrected = Proposal(*_shrunken_moments(pilot, weights), start.freedom)
+    distance = squared_norm(corrected.standardise(pilot))
+    # Under each freedom, the mean square that the weights would have, given a mean of 1.
+    ratios = np.exp(log_pilot - [_log_t(distance, freedom, size) for freedom in _FREEDOMS])
+    squares = ratios @ weights**2 * _PILOT_SIZE * corrected.factor.diagonal().prod()
     # A pilot seldom sees the far tails, so take them one notch heavier than it would.
-    best = min(range(len(_FREEDOMS)), key=lambda index: weight_variance(_FREEDOMS[index]))
-    freedom = _FREEDOMS[max(best - 1, 0)]
-    total = log_weights.max() + math.log(np.exp(log_weights - log_weights.max()).sum())
-    log_volume = np.log((start.factor @ factor).diagonal()).sum()
-    efficiency = math.exp(min(2 * total - weight_variance(freedom) - log_volume, 20)) / _PILOT_SIZE
-    return Proposal(start.place(mean), start.factor @ factor, freedom, efficiency)
+    chosen = max(int(squares.argmin()) - 1, 0)
+    return Proposal(
+        start.place(corrected.mean),
+        start.factor @ corrected.factor,
+        _FREEDOMS[chosen],
+        efficiency=float(1 / squares[chosen]),
+    )
 
 
-def _shrunken_moments(pilot: Array, log_weights: Array) -> tuple[Array, Array]:
+def _shrunken_moments(pilot: Array, weights: Array) -> tuple[Array, Array]:
     """Return the weighted mean and covariance factor, moved from (0, I) only as far as is sure.
 
     This is James-Stein shrinkage. Without it the pilot's own noise would spoil a good start.
     """
     size = pilot.shape[1]
-    weights = np.exp(log_weights - log_weights.max())
-    weights /= weights.sum()
     mean = weights @ pilot
     centred = pilot - mean
     excess = (centred.T * weights) @ centred - np.eye(size)

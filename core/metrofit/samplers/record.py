@@ -49,7 +49,7 @@ class Draws(Struct, frozen=True):
         """Take in a block, and drop every other draw whenever the store is full."""
         chains, steps, size = block.positions.shape
         new = block.positions[:, -self.count % self.stride :: self.stride]
-        states, stride = np.concatenate([self.states, new], axis=1, dtype=np.float32), self.stride
+        states, stride = np.hstack([self.states, new.astype(np.float32, order="C")]), self.stride
         while states.shape[1] > max(_CAPACITY // (chains * size), _FEWEST_DRAWS):
             states, stride = states[:, ::2].copy(), 2 * stride
         total, visits = self.log_weight_sum, self.visits

@@ -14,6 +14,7 @@ from metrofit.models.polynomial import Domain, Polynomial
 from metrofit.results.equations.yardstick import Yardstick
 from metrofit.results.schema import Equation
 
+_DIGITS = np.arange(3, 17)  # of the weightiest term
 _READABLE_DIGITS = 7
 _MOST_PLACES = 300  # past this, rounding a number may overflow it
 
@@ -49,9 +50,10 @@ def write_polynomial(curve: Polynomial, estimate: Array, yardstick: Yardstick) -
         kept = np.where(sizes < 1e-13 * span, 0, powers.coefficients)
         powers = powers._replace(coefficients=kept)
         slighter = np.nan_to_num(np.log10(sizes.max() / sizes), posinf=0).astype(int)
-        for digits in range(3, 17):  # of the weightiest term
-            if (loss(shorter := powers.rounded((digits - slighter).clip(2))) <= allowed).all():
-                return digits, shorter
+        tried = [powers.rounded(each) for each in (_DIGITS[:, None] - slighter).clip(2).tolist()]
+        together = powers._replace(coefficients=np.transpose([each.coefficients for each in tried]))
+        for index in np.flatnonzero((loss(together) <= allowed).all(axis=1)):
+            return int(_DIGITS[index]), tried[index]
         return 17, powers
 
     # A spreadsheet reads only 15 digits.
