@@ -1,5 +1,6 @@
 """The matrix's column for the page: from the user's last input until the result is drawn."""
 
+from functools import partial
 from typing import Any
 
 from playwright.sync_api import BrowserContext
@@ -46,7 +47,9 @@ def _time(bench: Workbench, server: Server, task: Task, given: Given, seed: int)
         case Question(name, _, value):
             _open(bench, server, fit_over_rest(server, given.sample, seed))
             label, reply = _QUESTIONS[name]
-            return until_drawn(page, lambda: bench.enter(label, str(value)), text_of(reply))
+            # The other boxes answer as one types, and an Enter would restart the clock.
+            ask = bench.enter if name == "derive" else partial(_fill, bench)
+            return until_drawn(page, lambda: ask(label, str(value)), text_of(reply))
         case Export(file):
             _open(bench, server, fit_over_rest(server, given.sample, seed))
             return until_saved(page, bench.open_menu("Share").get_by_text(file).click)
@@ -56,3 +59,7 @@ def _open(bench: Workbench, server: Server, fit: dict[str, Any]) -> None:
     bench.open(server.url, f"/fits/{fit['id']}")
     bench.page.wait_for_function(CURVE if fit["status"] == "done" else POINTS)
     let_settle(bench.page)
+
+
+def _fill(bench: Workbench, label: str, text: str) -> None:
+    bench.page.get_by_label(label).fill(text)
