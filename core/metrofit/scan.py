@@ -1,9 +1,9 @@
 """The accept scan: the one part of independence Metropolis-Hastings that goes step by step.
 
-A proposal is accepted if its bar, which is its log weight less log(Uniform), is above the log weight
-that the chain holds. After any step a chain holds at least the weight of that step's proposal. So a
-bar that is not above the weight proposed just before is refused whatever came earlier, and any other
-refusal directly follows a refusal. Only those need a loop.
+A proposal is accepted if its bar, which is its log weight less log(Uniform), is above the log
+weight that the chain holds. After any step a chain holds at least the weight of that step's
+proposal. So a bar that is not above the weight proposed just before is refused whatever came
+earlier, and any other refusal directly follows a refusal. Only those need a loop.
 """
 
 import sys

@@ -149,14 +149,14 @@ def test_a_long_formula_on_too_many_points_is_refused():
 def test_a_long_formula_takes_bounded_memory_and_work_in_each_slice(monkeypatch):
     x = np.linspace(0, 10, 3_000)
     fields = {"x": x, "y": np.interp(x, X, Y), "formulas": [LONG], "noise": "normal", "seed": 1}
-    request, scored, score = FitRequest.check(fields), [], Likelihood.__call__
+    request, scored, score = FitRequest.check(fields), [], Likelihood.score
 
     def counted(likelihood, changes, *others):
         scored.append(len(changes))
         return score(likelihood, changes, *others)
 
     plan = pipeline.plan(request, [pipeline.search(request, "formula-1")])
-    monkeypatch.setattr(Likelihood, "__call__", counted)
+    monkeypatch.setattr(Likelihood, "score", counted)
     tracemalloc.start()
     try:
         run, _ = pipeline.advance(plan, pipeline.start(plan, "formula-1"), budget=0)

@@ -15,7 +15,7 @@ import math
 
 import numpy as np
 
-from metrofit.arrays import Array, Indexes, squared_norm
+from metrofit.arrays import Array, Indexes, chunks, squared_norm
 from metrofit.inputs.laws import Law
 from metrofit.models.formula_curve import FormulaCurve
 from metrofit.models.likelihood import Likelihood
@@ -82,8 +82,7 @@ class FormulaPrior:
         """
         bent, log_density = changes.copy(), np.full(len(changes), self._constant)
         size = _CACHED // len(self.sketch.x)
-        for start in range(0, len(changes) if self.sketch.searched else 0, size):
-            rows = slice(start, start + size)
+        for rows in chunks(len(changes) if self.sketch.searched else 0, size):
             bent[rows], change = self._bend(changes[rows])
             log_density[rows] += change
         return bent, log_density + self.stated.height(self._origin + bent, barrier=0)
@@ -124,7 +123,7 @@ def _sketch(x: Array, columns: Array) -> tuple[Indexes, Array]:
     if len(x) <= count:
         return np.arange(len(x)), np.ones(len(x))
     order = np.argsort(x)
-    leverage = (columns * columns).sum(axis=0)[order]
+    leverage = squared_norm(columns.T)[order]
     shares = (leverage / leverage.sum() + 1 / len(x)) / 2
     picks = np.searchsorted(shares.cumsum(), (np.arange(count) + 0.5) / count)
     return order[picks], 1 / (count * shares[picks])

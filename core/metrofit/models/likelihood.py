@@ -13,6 +13,7 @@ import numpy as np
 
 from metrofit.arrays import LOG_2PI, Array, chunks
 from metrofit.models.design import Curve, Tangent, design
+from metrofit.models.formula_curve import FormulaCurve
 from metrofit.models.noise import FREEDOM, Noise
 from metrofit.models.points import Heights
 from metrofit.models.projection import rounding_error
@@ -77,20 +78,23 @@ class Likelihood:
         """The work of computing a formula for one state: its points, times its effort."""
         return len(self.points.x) * self._design.effort
 
-    def __call__(self, changes: Array, log_sigma: Array, sse: Array | None = None) -> Array:
-        """Return the log likelihood of each of changes (states, coefficients) and log σ.
+    def score(self, changes: Array, log_sigma: Array) -> Array:
+        """Score changes (states, coefficients) and log σ (states,).
 
-        Each one's plain squared error is added to `sse`, if that is given.
+        Returns (2, states): the log likelihood, and a formula's plain squared error. That is left
+        at 0 for a polynomial, which can have it without looking at the points.
         """
-        total, count, precision = np.zeros(len(changes)), len(self.points.x), np.exp(-log_sigma)
+        count, precision = len(self.points.x), np.exp(-log_sigma)
+        misfit, sse = scores = np.zeros((2, len(changes)))
         width = min(len(changes), max(_CACHED // count, _MOST_STATES)) or 1
         for states in chunks(len(changes), width):
             for rows in chunks(count, _CACHED // width):
                 residuals, tilts = self._design.batch(rows, changes[states], precision[states])
-                if sse is not None:
+                if isinstance(self.curve, FormulaCurve):
                     sse[states] += self._squares(rows, residuals, precision[states])
-                total[states] += self._misfit(rows, residuals, tilts, precision[states])
-        return self._constant - count * log_sigma - total / 2
+                misfit[states] += self._misfit(rows, residuals, tilts, precision[states])
+        scores[0] = self._constant - count * log_sigma - misfit / 2
+        return scores
 
     def variance(self, sigma: float) -> Array:
         """Return each point's variance at the origin (points,)."""

@@ -15,6 +15,7 @@ _TOLERANCE = 1e-4  # in log density
 _MOST_STEPS = 200
 _MOST_WORK = 5e8  # states times their cost: some seconds
 _LONGEST_STEP = 1.0  # in log σ
+_MEDIAN_OF = 20_011  # points at most, for a first guess at σ
 _HALVINGS = 0.5 ** np.arange(1, 25)
 
 
@@ -49,7 +50,8 @@ class _Hill:
 
     def height(self, places: Array) -> Array:
         self.work += len(places) * self.likelihood.cost
-        return self.likelihood(places[:, :-1], places[:, -1]) + self.added(places, self.goal)
+        log_likelihood: Array = self.likelihood.score(places[:, :-1], places[:, -1])[0]
+        return log_likelihood + self.added(places, self.goal)
 
     def added(self, places: Array, goal: Goal) -> Array:
         """Return the height less the log likelihood: the prior, and what a goal adds."""
@@ -87,7 +89,10 @@ def find_mode(start: Likelihood, prior: Prior) -> Mode:
     """Climb from a likelihood's origin to where the chains should be centred."""
     n, size = len(start.residuals), len(start.origin)
     squares = start.residuals**2
-    typical = 2 * np.median(squares) if start.noise.kind == "student" else squares.mean()
+    typical = squares.mean()
+    if start.noise.kind == "student":
+        some = np.sort(squares[:: n // _MEDIAN_OF + 1])
+        typical = some[len(some) // 2] + some[(len(some) - 1) // 2]  # twice the median
     log_sigma = math.log(typical * n / max(n - size, 1) + start.floor) / 2
     if start.points.x_sd is None:
         return climb(start, prior, log_sigma, Goal(1, 1, _TOLERANCE))

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
-from metrofit.arrays import EPS, Array, Mask
+from metrofit.arrays import EPS, Array, Indexes, Mask
 from metrofit.models.polynomial import Domain
 
 _LEAST_TRUE_SPREAD = 0.05  # of the variance of x, however large its errors
@@ -33,6 +34,12 @@ class Heights(Struct, frozen=True):
     standard: Standard
     through_zero: bool
     measured: tuple[Array, Array] | None = None  # x and y, if either is fitted as anything else
+
+    def take(self, rows: Indexes) -> "Heights":
+        """Keep some of the points, standardised as they are."""
+        lists = {name: getattr(self, name) for name in ("x", "heights", "weights", "x_sd")}
+        kept = {name: each[rows] for name, each in lists.items() if each is not None}
+        return replace(self, measured=None, **kept)
 
     def height_units(self) -> tuple[Array, Array]:
         """Return the factors that turn y into heights above zero, and those heights."""

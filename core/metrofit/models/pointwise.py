@@ -9,6 +9,7 @@ place in its range. That has no bounds, so a posterior that leans on one is stil
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
@@ -16,12 +17,13 @@ from scipy.special import expit
 from metrofit.arrays import Array, squared_norm
 from metrofit.inputs.laws import Law
 from metrofit.models.base import BestFit, Gaussian, Score
-from metrofit.models.design import Curve
+from metrofit.models.digest import Digested, Sample
 from metrofit.models.formula_curve import FormulaCurve
 from metrofit.models.formula_prior import FormulaPrior
 from metrofit.models.likelihood import Likelihood
-from metrofit.models.mode import Goal, Mode, climb
+from metrofit.models.mode import Goal, climb
 from metrofit.models.noise import FREEDOM, MAX_SIGMA, Noise
+from metrofit.models.peak import Peak
 from metrofit.models.points import Heights
 from metrofit.models.polynomial import Polynomial
 from metrofit.models.priors import FlatPrior, NormalPrior, Prior
@@ -29,11 +31,12 @@ from metrofit.models.projection import Projection
 
 
 class PointwiseModel(ABC):
-    def __init__(self, points: Heights, curve: Curve, noise: Noise, mode: Mode) -> None:
-        self.curve, self.noise, self.origin = curve, noise, mode.coefficients
+    def __init__(self, points: Heights, noise: Noise, peak: Peak) -> None:
+        mode = peak.mode
+        self._points, self._mode, self._digest = points, mode, peak.digest
+        self.curve, self.noise, self.origin = peak.curve, noise, mode.coefficients
         self.spare_points = len(points.x) - len(self.origin)
-        self._mode, self._sd = mode, np.sqrt(mode.covariance.diagonal())
-        self._likelihood = Likelihood(points, curve, noise).centre(self.origin)
+        self._sd = np.sqrt(mode.covariance.diagonal())
         self._low, self._span = math.log(noise.low), math.log(MAX_SIGMA / noise.low)
         self._constant = np.log(self._sd[: len(self.origin)]).sum()
         if not noise.sigma_given:
@@ -41,6 +44,18 @@ class PointwiseModel(ABC):
             self._logit = math.log(share / (1 - share))
             self._logit_sd = self._sd[-1] / (self._span * share * (1 - share))
             self._constant += math.log(self._logit_sd)
+
+    @cached_property
+    def likelihood(self) -> Likelihood:
+        """On every point, measured from the mode."""
+        return Likelihood(self._points, self.curve, self.noise).centre(self.origin)
+
+    @cached_property
+    def _scorer(self) -> Likelihood | Digested:
+        if self._digest is None:
+            return self.likelihood
+        sample = Sample(self._digest.strata, self.curve, self.noise, self.origin)
+        return Digested(self._digest, sample, lambda: self.likelihood)
 
     @abstractmethod
     def _score(self, changes: Array, log_sigma: Array) -> Score:
@@ -85,9 +100,9 @@ class PointwiseModel(ABC):
         # A t likelihood has no maximum once the curve can pass through 4 points in 5.
         if self.noise.kind != "student" or size < FREEDOM * self.spare_points:
             # Under plain normal noise, growth makes σ the residual standard deviation.
-            plain = self.noise.kind == "normal" and not self._likelihood.varies
+            plain = self.noise.kind == "normal" and not self.likelihood.varies
             goal = Goal(growth=float(plain), barrier=1e-7, tolerance=1e-13)
-            best = climb(self._likelihood, self._estimate_prior(), best.log_sigma, goal)
+            best = climb(self.likelihood, self._estimate_prior(), best.log_sigma, goal)
         told = self.spare_points or self.noise.sigma_given
         sigma = math.exp(best.log_sigma) if told else math.nan
         return BestFit(best.coefficients, sigma, self._error(best.coefficients))
@@ -107,29 +122,28 @@ class PointwiseModel(ABC):
 class PolynomialModel(PointwiseModel):
     """`plain` is the projection without weights, which gives the squared error."""
 
-    def __init__(
-        self, points: Heights, curve: Polynomial, noise: Noise, mode: Mode, plain: Projection
-    ) -> None:
-        super().__init__(points, curve, noise, mode)
-        self._prior, self._sse = NormalPrior(curve, noise), plain.error_of(curve).about(self.origin)
+    def __init__(self, points: Heights, noise: Noise, peak: Peak, plain: Projection) -> None:
+        super().__init__(points, noise, peak)
+        assert isinstance(peak.curve, Polynomial)
+        self._prior = NormalPrior(peak.curve, noise)
+        self._sse = plain.error_of(peak.curve).about(self.origin)
 
     def _score(self, changes: Array, log_sigma: Array) -> Score:
-        log_prior = self._prior.height(self.origin + changes)
-        return Score(self._likelihood(changes, log_sigma) + log_prior, self._sse(changes))
+        log_likelihood, _ = self._scorer.score(changes, log_sigma)
+        return Score(log_likelihood + self._prior.height(self.origin + changes), self._sse(changes))
 
     def _estimate_prior(self) -> Prior:
-        return FlatPrior() if self._likelihood.points.x_sd is None else self._prior
+        return FlatPrior() if self._points.x_sd is None else self._prior
 
     def _error(self, coefficients: Array) -> float:
         return float(self._sse(coefficients - self.origin))
 
 
 class FormulaModel(PointwiseModel):
-    def __init__(
-        self, points: Heights, curve: FormulaCurve, noise: Noise, mode: Mode, law: Law
-    ) -> None:
-        super().__init__(points, curve, noise, mode)
-        self.prior = FormulaPrior(law, curve, self._likelihood, mode.log_sigma)
+    def __init__(self, points: Heights, noise: Noise, peak: Peak, law: Law) -> None:
+        super().__init__(points, noise, peak)
+        assert isinstance(peak.curve, FormulaCurve)
+        self.prior = FormulaPrior(law, peak.curve, self.likelihood, peak.mode.log_sigma)
 
     def decode(self, states: Array) -> tuple[Array, Array]:
         changes, sigma = super().decode(states)
@@ -139,16 +153,15 @@ class FormulaModel(PointwiseModel):
     def _score(self, changes: Array, log_sigma: Array) -> Score:
         bent, log_density = self.prior.bend(changes)
         allowed = np.flatnonzero(log_density > -np.inf)  # The others need no look at the points.
-        sse, squares = np.full(len(changes), np.inf), np.zeros(len(allowed))
-        log_density[allowed] += self._likelihood(bent[allowed], log_sigma[allowed], squares)
-        sse[allowed] = squares
+        sse = np.full(len(changes), np.inf)
+        log_likelihood, sse[allowed] = self._scorer.score(bent[allowed], log_sigma[allowed])
+        log_density[allowed] += log_likelihood
         return Score(np.where(log_density < np.inf, log_density, -np.inf), sse)
 
     def _estimate_prior(self) -> Prior:
         return self.prior.stated
 
     def _error(self, coefficients: Array) -> float:
-        points = self._likelihood.points
-        weights, target = points.height_units()
-        x, y = points.measured or (points.x, target / weights)
+        weights, target = self._points.height_units()
+        x, y = self._points.measured or (self._points.x, target / weights)
         return float(squared_norm(y - self.curve.evaluate(coefficients, x)))

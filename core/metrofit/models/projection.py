@@ -61,6 +61,12 @@ class Projection(Struct, frozen=True, dict=True):
             domain, standard.shift, standard.scale, to_legendre, to_powers, self.through_zero
         )
 
+    def adopt(self, other: "Projection", degree: int) -> Array:
+        """Return another weighing's best fit of the same points, in this one's coefficients."""
+        size = self.size(degree)
+        series = np.linalg.solve(other.triangle[:size, :size], other.coefficients[:size])
+        return np.asarray(self.triangle[:size, :size] @ series)
+
     def error_of(self, curve: Polynomial) -> Quadratic:
         """Return a curve's weighed squared error, in the user's units, by its coefficients."""
         size, scale = len(curve.to_legendre), self.standard.scale

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metrofit.arrays import Array, Mask, squared_norm
+from metrofit.arrays import Array, Mask, chunks, squared_norm
 from metrofit.formula.structure import angles, linear_parameters
 from metrofit.inputs.laws import Law
 
@@ -89,11 +89,10 @@ class Separable:
 
     def cost(self, guesses: Array) -> Array:
         """Return each guess's sum of squares, or infinity if it has none."""
-        size = max(_CACHED // len(self.x), 1)
-        parts = [guesses[start : start + size] for start in range(0, len(guesses), size)]
-        return np.concatenate(
-            [np.empty(0), *(self._cost(part, self.solve(part)) for part in parts)]
-        )
+        costs = np.empty(len(guesses))
+        for rows in chunks(len(guesses), max(_CACHED // len(self.x), 1)):
+            costs[rows] = self._cost(guesses[rows], self.solve(guesses[rows]))
+        return costs
 
     def minimise(
         self, guesses: Array, steps: int, tolerance: float = 1e-10, frozen: Mask | None = None

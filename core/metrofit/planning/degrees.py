@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from metrofit.arrays import Array
+from metrofit.arrays import Array, squared_norm
 from metrofit.inputs.settings import USUAL_DEGREE
 from metrofit.models.likelihood import Likelihood
 from metrofit.models.mode import Mode, find_mode
@@ -43,21 +43,22 @@ class DegreeSurveyor(NamedTuple):
             return {degree: evidence[degree] for degree in degrees}, {}
 
         modes: dict[int, Mode] = {}
-        trust, lender = None, None
+        trusting, lender = None, None
         while True:
             for degree in degrees:
-                if degree not in modes or (trust is not None and degree != lender):
-                    modes[degree] = self._peak(degree, noise, modes.get(degree), trust)
+                modes[degree] = modes.get(degree) or self._first_peak(degree, noise)
+                if trusting and degree in trusting.degrees:
+                    start = self.projection.adopt(trusting, degree)
+                    modes[degree] = self._weightier(modes[degree], degree, noise, start)
             best = max(degrees, key=lambda degree: modes[degree].log_evidence)
             # A wild point can hide a peak, or a whole degree. The best fit so far knows which
             # points those are, so look again with its weights.
-            lends = best != lender and self.listed != [best]
-            trust = self._trust(best, noise, modes[best]) if lends else None
-            hint, lender = best if trust is None else max(best, self._reweighed_best(trust)), best
-            if trust is None and set(self._up_to(hint)) <= modes.keys():
-                kept = self._up_to(best)
+            lends = noise.kind == "student" and best != lender and self.listed != [best]
+            trusting, lender = self._trusting(best, noise, modes[best]) if lends else None, best
+            if trusting is None and set(kept := self._up_to(best)) <= modes.keys():
                 found = {degree: modes[degree].log_evidence for degree in kept}
                 return found, {degree: modes[degree] for degree in kept}
+            hint = best if trusting is None else max(best, self._best_by_squares(trusting))
             degrees = sorted({*degrees, *self._up_to(hint)})
 
     def likelihood(self, degree: int, noise: Noise) -> Likelihood:
@@ -73,55 +74,49 @@ class DegreeSurveyor(NamedTuple):
         degrees = [d for d in self.listed or projection.degrees if d in projection.degrees]
         return {d: NormalModel(projection, d, noise).exact_log_evidence() for d in degrees}
 
-    def _peak(self, degree: int, noise: Noise, known: Mode | None, trust: Array | None) -> Mode:
-        """Climb from each start that may lead somewhere new, and keep the weightiest peak."""
+    def _first_peak(self, degree: int, noise: Noise) -> Mode:
+        """Climb from the least squares, and under student noise without its worst point too."""
         squares = self.likelihood(degree, noise)
-        prior = NormalPrior(self.projection.curve(degree), noise)
-        peak = known or find_mode(squares, prior)
-        doubts = [trust, None if known or noise.kind != "student" else _without_worst(squares)]
-        for start in (_reweighed(squares, weights) for weights in doubts if weights is not None):
-            if not _leads_to(peak, start, len(self.points.x)):
-                rival = find_mode(squares.centre(start), prior)
-                peak = max(peak, rival, key=lambda each: each.log_evidence)
-        return peak
+        peak = find_mode(squares, NormalPrior(self.projection.curve(degree), noise))
+        if noise.kind != "student" or (start := _without_worst(squares)) is None:
+            return peak
+        return self._weightier(peak, degree, noise, start)
 
-    def _trust(self, degree: int, noise: Noise, mode: Mode) -> Array | None:
-        """Return a fit's weight for each point, if it all but ignores some."""
-        if noise.kind != "student":
+    def _weightier(self, peak: Mode, degree: int, noise: Noise, start: Array) -> Mode:
+        """Climb from other coefficients if that may lead somewhere new. Keep the weightier peak."""
+        if _leads_to(peak, start, len(self.points.x)):
+            return peak
+        curve = self.projection.curve(degree)
+        there = Likelihood(self.points, curve, noise).centre(start)
+        return max(peak, find_mode(there, NormalPrior(curve, noise)), key=lambda m: m.log_evidence)
+
+    def _trusting(self, degree: int, noise: Noise, mode: Mode) -> Projection | None:
+        """Project with each point counting as a fit trusts it, if that all but ignores some."""
+        points = self.points
+        fit = Likelihood(points, self.projection.curve(degree), noise).centre(mode.coefficients)
+        trust = fit.trust(math.exp(mode.log_sigma))
+        if trust.min() >= (_DISCOUNTED_AMONG_FEW if len(trust) < _FEW else _DISCOUNTED):
             return None
-        likelihood = self.likelihood(degree, noise).centre(mode.coefficients)
-        weights = likelihood.trust(math.exp(mode.log_sigma))
-        least = _DISCOUNTED_AMONG_FEW if len(weights) < _FEW else _DISCOUNTED
-        return weights if weights.min() < least else None
-
-    def _reweighed_best(self, trust: Array) -> int:
-        """Guess the best degree by least squares, with each point counting as it is trusted."""
-        if self.listed:
-            return self.listed[0]
-        points, root = self.points, np.sqrt(trust)
+        root = np.sqrt(trust)
         weights = root if points.weights is None else root * points.weights
         reweighed = replace(points, heights=points.heights * root, weights=weights)
-        free = Noise("normal", None, points.standard.rounding, 1)
-        evidence = self._integrate(project(reweighed, self.projection.degrees[-1]), free)
-        return max(evidence, key=evidence.__getitem__)
+        return project(reweighed, self.projection.degrees[-1])
+
+    def _best_by_squares(self, projection: Projection) -> int:
+        free = Noise("normal", None, self.points.standard.rounding, 1)
+        evidence = self._integrate(projection, free)
+        return max(evidence, key=evidence.__getitem__, default=0)
 
 
 def _without_worst(squares: Likelihood) -> Array | None:
-    """Return weights that leave out the point which least squares likes least, if it stands out."""
-    columns, residuals = squares.columns, squares.residuals
-    leverage = (columns * columns).sum(axis=0) / len(residuals)  # The columns are orthonormal.
-    gains = np.where(leverage < 1 - 1e-9, residuals**2 / (1 - leverage), 0)
-    worst, spare = int(gains.argmax()), len(residuals) - len(columns) - 1
+    """Return the least squares without the point that it likes least, if that one stands out."""
+    columns, residuals, n = squares.columns, squares.residuals, len(squares.residuals)
+    freedom = 1 - squared_norm(columns.T) / n  # less the leverage: the columns are orthonormal
+    gains = np.where(freedom > 1e-9, residuals**2 / freedom, 0)
+    worst, spare = int(gains.argmax()), n - len(columns) - 1
     if spare < 1 or gains[worst] * spare <= _SUSPECT * (residuals @ residuals - gains[worst]):
         return None
-    return np.where(np.arange(len(residuals)) == worst, 0.0, 1.0)
-
-
-def _reweighed(squares: Likelihood, weights: Array) -> Array:
-    """Return the coefficients of a weighted least squares."""
-    weighed = squares.columns * weights
-    change = np.linalg.lstsq(weighed @ squares.columns.T, weighed @ squares.residuals)[0]
-    return squares.origin + change
+    return squares.origin - columns[:, worst] * float(residuals[worst] / freedom[worst] / n)
 
 
 def _leads_to(peak: Mode, start: Array, count: int) -> bool:

@@ -39,20 +39,22 @@ def _too_far(fit: Likelihood, sigma: float) -> Indexes:
     """
     (size, n), noise = fit.columns.shape, fit.noise
     sigma = max(sigma, math.sqrt(fit.floor))
-    sd = np.sqrt(fit.variance(sigma)) if fit.varies else sigma
-    columns, residuals = fit.columns * (sigma / sd), fit.residuals / sd
+    columns, residuals = fit.columns, fit.residuals / sigma
+    if fit.varies:
+        factors = sigma / np.sqrt(fit.variance(sigma))
+        columns, residuals = columns * factors, residuals * factors
 
     # Several wild points would hide each other, so the farthest do not shape the curve.
+    aside = np.flatnonzero(np.abs(residuals) > (_FAR if noise.kind == "student" else np.inf))
+    aside = aside[np.argsort(-np.abs(residuals[aside]))[: min(int(_MOST_ASIDE * n), n - size - 1)]]
     kept = np.ones(n, dtype=bool)
-    if noise.kind == "student":
-        farthest = np.argsort(-np.abs(residuals))[: min(int(_MOST_ASIDE * n), n - size - 1)]
-        kept[farthest[np.abs(residuals[farthest]) > _FAR]] = False
-    shaping = columns if kept.all() else columns * kept
+    kept[aside] = False
+    shaping = columns * kept if len(aside) else columns
     inverse = np.linalg.pinv(shaping @ columns.T, hermitian=True)
     residuals = residuals - inverse @ (shaping @ residuals) @ columns
     leverage = np.einsum("kn,kn->n", inverse @ columns, columns)
-    widening = np.where(kept, 1 - leverage, 1 + leverage)
-    squares = np.where(widening > 1e-9, residuals**2 / widening, 0)
+    leverage[aside] *= -1  # A point that the curve has not seen misses it by more, not less.
+    squares = np.where(leverage < 1 - 1e-9, residuals**2 / (1 - leverage), 0)
 
     tail = _FALSE_ALARM / n / 2
     if noise.sigma_given:
@@ -70,7 +72,9 @@ def _too_far(fit: Likelihood, sigma: float) -> Indexes:
 def _are_wild(fit: Likelihood, suspects: Indexes) -> Mask:
     """Tell bad readings from points at which the true curve bends away from a polynomial."""
     points, order = fit.points, np.argsort(fit.points.x)
-    x, ranks = points.domain.scale(points.x[order]), np.argsort(order)[suspects]
+    x, ranks = points.domain.scale(points.x[order]), np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    ranks = ranks[suspects]
     weights = 1.0 if points.weights is None else points.weights[order]
     y, residuals = points.heights[order] / weights, fit.residuals[order]
     wild = ~shape.lies_on_smooth_stretch(x, y, ranks, rounding_error(points))

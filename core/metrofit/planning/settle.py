@@ -5,7 +5,7 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from metrofit.arrays import LOG_2PI
+from metrofit.arrays import LOG_2PI, squared_norm
 from metrofit.inputs.request import FitRequest
 from metrofit.inputs.settings import BarsUse, NoiseKind
 from metrofit.models.likelihood import LOG_T_PEAK
@@ -123,7 +123,7 @@ def _plainly_normal(surveyor: Surveyor, normal: Survey) -> bool:
     if fit.varies:
         squares /= fit.variance(sigma)
     scale = squares.mean()  # squared. The t's own is a few steps of expectation-maximisation away.
-    leverage = (fit.columns * fit.columns).sum(axis=0).max() / n if n < 10 * _HOPELESS else 1
+    leverage = squared_norm(fit.columns.T).max() / n if n < 10 * _HOPELESS else 1
     tame = leverage < 0.5 and squares.max() < _TAME * scale
     as_normal = -n / 2 * (LOG_2PI + math.log(scale) + 1)
     for _ in range(3):

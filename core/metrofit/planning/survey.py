@@ -5,18 +5,17 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
 
 from metrofit.arrays import squared_norm
 from metrofit.errors import NUMERICAL
 from metrofit.inputs.laws import Law
-from metrofit.models.design import Curve
 from metrofit.models.formula_curve import FormulaCurve
 from metrofit.models.formula_prior import log_volume
 from metrofit.models.likelihood import Likelihood
-from metrofit.models.mode import Mode, find_mode
+from metrofit.models.mode import find_mode
 from metrofit.models.noise import Noise
+from metrofit.models.peak import Peak
 from metrofit.models.points import Heights
 from metrofit.models.priors import StatedPrior
 from metrofit.models.projection import Projection
@@ -24,14 +23,6 @@ from metrofit.planning.degrees import DegreeSurveyor, degree_named
 
 _LIKE = math.log(20)  # the odds within which a second solution is reported
 _APART = 2.0  # the χ² between two curves that makes them different solutions
-
-
-class Peak(Struct, frozen=True):
-    """A model's mode, for the models that must look at each point."""
-
-    curve: Curve
-    mode: Mode
-    rival: dict[str, float] | None = None  # the parameters of another solution of like weight
 
 
 class Survey(NamedTuple):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from metrofit.arrays import Array, squared_norm
+from metrofit.arrays import Array, chunks, squared_norm
 from metrofit.errors import InputError, quote
 from metrofit.inputs.laws import Law
 from metrofit.models.formula_curve import FormulaCurve, jacobian
@@ -29,8 +29,7 @@ def anchor(
     sigma = math.sqrt(squared_norm(target - heights * weights) / n) + rounding_error(points)
     spreads = np.array([belief.spread if (belief := law.belief(i)) else np.inf for i in free])
     parts = [np.diag(sigma / spreads)]  # A prior tells its parameter from the others too.
-    for start in range(0, n, _CHUNK):
-        rows = slice(start, start + _CHUNK)
+    for rows in chunks(n, _CHUNK):
         parts.append(np.asarray(np.linalg.qr((slopes[:, rows] * weights[rows]).T, mode="r")))
     columns = np.vstack(parts) / math.sqrt(n)
 

@@ -1,0 +1,75 @@
+"""Very many points are sampled through a digest, but only where it proves exact enough."""
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+import metrofit
+from metrofit import pipeline
+from metrofit.inputs.request import FitRequest
+from metrofit.models.digest import TOLERANCE
+from metrofit.packing import pack, unpack
+
+RNG = np.random.default_rng(1)
+X = RNG.uniform(0, 10, 40_000)
+CURVE, NORMAL, HEAVY = 2 + 3 * np.exp(-X / 4), RNG.normal(size=len(X)), RNG.standard_t(4, len(X))
+PROBLEMS = {
+    "student": {"y": CURVE + 0.2 * HEAVY, "degrees": [3], "noise": "student"},
+    "wild points": {"y": CURVE + 0.2 * NORMAL + 50 * (NORMAL > 3), "degrees": [2]},
+    "proportional": {"y": CURVE * (1 + NORMAL / 20), "degrees": [2], "noise": "proportional"},
+    "x errors": {"y": CURVE + 0.2 * NORMAL, "degrees": [2], "x_error": 0.1},
+    "formula": {"y": CURVE + 0.2 * NORMAL, "formulas": ["exponential-decay"]},
+    "exact bars": {"y": CURVE + HEAVY, "formulas": ["a + b*x"], "y_error": 1, "noise": "student"},
+    "one far x": {"x": [*X[1:], 1e4], "y": X + HEAVY, "degrees": [1], "noise": "student"},
+}
+
+
+def planned(**fields):
+    request = FitRequest.check({"x": X, "seed": 1} | fields)
+    return pipeline.plan(request, [pipeline.search(request, law.name) for law in request.laws])
+
+
+def undigested(plan):
+    return replace(plan, peaks={name: replace(p, digest=None) for name, p in plan.peaks.items()})
+
+
+def errors(plan, spread):
+    """Return how far the log density and the squared error are off, at states that no fit saw."""
+    (name,) = plan.models
+    digested, exact = (each.pointwise_model(name) for each in (plan, undigested(plan)))
+    _, factor = exact.approximate()
+    states = np.random.default_rng(2).normal(0, spread, (200, len(factor))) @ factor.T
+    with np.errstate(all="ignore"):
+        ours, true = digested.score(states), exact.score(states)
+    return ours.log_density - true.log_density, ours.sse / true.sse - 1
+
+
+@pytest.mark.parametrize("fields", PROBLEMS.values(), ids=PROBLEMS)
+def test_a_stored_digest_scores_as_all_the_points_do(fields):
+    plan = unpack(pack(planned(**fields)), pipeline.Plan)
+    assert plan.cost(plan.models[0]) < len(X) / 4
+    log_density, sse = errors(plan, spread=1)
+    assert np.sqrt(np.mean(log_density**2)) < TOLERANCE
+    assert np.abs(sse).max() < 1e-5
+
+
+def test_a_state_far_from_the_probes_is_scored_on_every_point():
+    log_density, _ = errors(planned(**PROBLEMS["student"]), spread=300)
+    assert np.abs(log_density).max() < 1e-6
+
+
+def test_a_posterior_that_is_far_from_normal_gets_no_digest():
+    plan = planned(y=CURVE + 0.2 * NORMAL, formulas=["two-exponentials"])
+    assert plan.peaks["formula-1"].digest is None
+
+
+def test_the_answer_is_that_of_a_run_on_every_point():
+    fit = metrofit.fit(X, **PROBLEMS["student"], seed=1)
+    plan = undigested(pipeline.plan(fit.request))
+    run, _ = pipeline.advance(plan, pipeline.start(plan, "degree-3"), budget=np.inf)
+    ours, exact = fit.result.best_model, run.outcomes[0].report
+    assert ours.log_evidence == pytest.approx(exact.log_evidence, abs=0.02)
+    for found, true in zip(ours.parameters, exact.parameters, strict=True):
+        assert found.estimate == true.estimate
+        assert found.mean == pytest.approx(true.mean, abs=0.08 * true.sd)
+        assert found.sd == pytest.approx(true.sd, rel=0.05)
