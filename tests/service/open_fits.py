@@ -10,7 +10,8 @@ import tempfile
 
 from metrofit_worker import tasks
 from metrofit_worker.store import layout, records
-from metrofit_worker.store.jobs import JobStore
+from metrofit_worker.store.lease import JobStore
+from metrofit_worker.store.work import Work
 from tests.harness import Server
 from tests.service import snapshots
 
@@ -44,9 +45,12 @@ _CAUGHT = {
 
 
 def _take_slice(store, fit_id, job):
-    number = int(store.redis.hget(layout.work_key(fit_id), f"{job}:slice"))
+    """Do one slice, and give back any job that its lease passes to."""
+    key = layout.work_key(fit_id)
+    number = int(store.redis.hget(key, f"{job}:slice"))
     with store.claim(layout.Message(fit_id, job, number, 0)) as lease:
-        tasks._attempt(lease)
+        tasks.do_job(Work(lease))
+    store.redis.hdel(key, f"{lease.job}:until")
 
 
 def main():

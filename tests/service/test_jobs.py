@@ -8,7 +8,7 @@ import pytest
 from redis import Redis
 
 from metrofit_worker.store import layout
-from metrofit_worker.store.jobs import JobStore
+from metrofit_worker.store.lease import JobStore
 from metrofit_worker.store.records import FORMAT
 from tests.harness import METROFIT, Daemon, Server, eventually
 from tests.service.requests import LINE, SEVERAL_SLICES, in_process, untimed
@@ -45,9 +45,9 @@ def test_only_the_holder_of_the_lease_commits(idle):
             assert duplicate is None
         expire_lease(store, fit)
         with store.claim(message) as successor:
-            paused.commit_failure("from the paused worker")
+            paused.commit("failure", "from the paused worker")
             assert idle.read(fit)["status"] == "running"
-            successor.commit_failure("from its successor")
+            successor.commit("failure", "from its successor")
     assert idle.read(fit)["error"] == "from its successor"
 
 

@@ -4,7 +4,7 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from metrofit_worker.store.jobs import FitEndedError
+from metrofit_worker.store.lease import FitEndedError
 
 _CHECK_SECONDS = 0.4  # longer than a slice, so that a slice is never asked
 

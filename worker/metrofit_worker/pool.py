@@ -1,6 +1,5 @@
 """A Celery worker: a pool of processes that take slices of fits until it is told to stop."""
 
-import gc
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -9,9 +8,15 @@ from celery import signals
 from celery.exceptions import SecurityWarning
 
 import metrofit
+from metrofit.arrays import repeatable
 from metrofit_worker import broker, presence, tasks
-from metrofit_worker.store.jobs import JobStore
 from metrofit_worker.store.layout import Message
+from metrofit_worker.store.lease import JobStore
+
+
+def warm_up() -> None:
+    """Pay for the lazy imports with a first fit. Before `run_pool`, that serves every process."""
+    metrofit.fit([0, 1, 2], [0, 2, 1], degrees=[1])
 
 
 def run_pool(redis_url: str, processes: int, on_ready: Callable[[], None]) -> None:
@@ -20,17 +25,15 @@ def run_pool(redis_url: str, processes: int, on_ready: Callable[[], None]) -> No
 
     @app.task(name=broker.TASK)
     def work(fit_id: str, job: str, slice_number: int, priority: int) -> None:
-        tasks.work(store, partial(broker.send, app), Message(fit_id, job, slice_number, priority))
+        message = Message(fit_id, job, slice_number, priority)
+        with repeatable():  # once, rather than for each of the turn's many steps
+            tasks.take_turn(store, partial(broker.send, app), message)
 
     @signals.worker_ready.connect(weak=False)
     def announce(**_: object) -> None:
         presence.announce(redis_url, processes)
         on_ready()
 
-    # A first fit pays for the lazy imports, once, before the pool forks. Freezing what that loaded
-    # keeps the collector from pausing a later fit to walk through it.
-    metrofit.fit([0, 1, 2], [0, 2, 1], degrees=[1])
-    gc.freeze()
     # Celery warns root of pickled messages, which this app refuses.
     warnings.simplefilter("ignore", SecurityWarning)
     app.Worker(

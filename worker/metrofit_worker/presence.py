@@ -12,9 +12,9 @@ from redis import Redis, RedisError
 from redis.asyncio.connection import parse_url
 
 
-def channel_prefix(redis_url: str) -> str:
+def channel_pattern(redis_url: str) -> str:
     """Channels are shared by all of a server's databases, so the name carries ours."""
-    return f"metrofit:workers:{parse_url(redis_url).get('db', 0)}:"
+    return f"metrofit:workers:{parse_url(redis_url).get('db', 0)}:*"
 
 
 def count_processes(channels: list[bytes]) -> int:
@@ -23,7 +23,7 @@ def count_processes(channels: list[bytes]) -> int:
 
 def announce(redis_url: str, processes: int) -> None:
     """Count as present for as long as this process lives. Returns once Redis knows."""
-    channel = f"{channel_prefix(redis_url)}{secrets.token_hex(8)}:{processes}"
+    channel = channel_pattern(redis_url).replace("*", f"{secrets.token_hex(8)}:{processes}")
     known = threading.Event()
 
     def stay_subscribed() -> None:

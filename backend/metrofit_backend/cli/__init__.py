@@ -1,13 +1,36 @@
 """The `metrofit` command. Its exit status is 0, 2 for bad input, and 1 for anything else."""
 
+from pkgutil import resolve_name
+from typing import Any
+
 import click
 
-from metrofit_backend.cli.fit import fit
-from metrofit_backend.cli.servers import serve, worker
+from metrofit_backend import tuning
+
+_COMMANDS = {  # the module that has each, and its line in the help
+    "fit": ("fit", "Fit the points in a file."),
+    "serve": ("servers", "Serve the page and the API."),
+    "worker": ("servers", "Add workers to a server."),
+}
+
+
+class _Program(click.Group):
+    """Imports only the command that is asked for."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        tuning.before_imports()
+        return super().__call__(*args, **kwargs)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if (name := args[0]) in _COMMANDS:
+            return name, resolve_name(f"{__name__}.{_COMMANDS[name][0]}:{name}"), args[1:]
+        return super().resolve_command(ctx, args)
 
 
 @click.group(
-    commands=[fit, serve, worker], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Program,
+    commands=[click.Command(name, help=line) for name, (_, line) in _COMMANDS.items()],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="metrofit", prog_name="metrofit")
 def main() -> None:

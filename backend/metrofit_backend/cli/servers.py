@@ -13,11 +13,10 @@ from urllib.parse import urlsplit
 
 import click
 import platformdirs
-from pydantic import ByteSize, TypeAdapter, ValidationError
 
 from metrofit_backend.access import Access
 from metrofit_backend.launcher import LaunchError
-from metrofit_backend.launcher.child import configure_logging
+from metrofit_backend.launcher.child import configure_logging, run_workers
 
 _DEFAULT_WORKERS = min(os.cpu_count() or 1, 8)
 
@@ -36,6 +35,8 @@ def _redis_url(text: str) -> str:
 
 
 def _size(text: str) -> int:
+    from pydantic import ByteSize, TypeAdapter, ValidationError
+
     try:
         return int(TypeAdapter(ByteSize).validate_python(text))
     except ValidationError:
@@ -91,10 +92,9 @@ def worker(redis_url: str, workers: int) -> None:
     """Add workers to a server, from any machine that reaches its Redis."""
     with _launching():
         from metrofit_backend.launcher.serve import require_redis
-        from metrofit_worker.pool import run_pool
 
         require_redis(redis_url)
-        run_pool(redis_url, workers, lambda: click.echo("metrofit worker is ready"))
+        run_workers(redis_url, workers, lambda: click.echo("metrofit worker is ready"))
 
 
 @contextmanager

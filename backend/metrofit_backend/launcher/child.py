@@ -12,7 +12,9 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 
+from metrofit_backend import tuning
 from metrofit_backend.access import Access
 
 SETTINGS_VARIABLE = "METROFIT_CHILD"
@@ -25,7 +27,16 @@ def configure_logging() -> None:
         logging.getLogger(package).setLevel(logging.INFO)
 
 
+def run_workers(redis_url: str, processes: int, on_ready: Callable[[], None]) -> None:
+    from metrofit_worker import pool
+
+    pool.warm_up()
+    tuning.before_serving()
+    pool.run_pool(redis_url, processes, on_ready)
+
+
 def main(role: str) -> None:
+    tuning.before_imports()
     settings = json.loads(os.environ.pop(SETTINGS_VARIABLE))
     configure_logging()
     threading.Thread(target=_stop_with_launcher, daemon=True).start()
@@ -41,9 +52,7 @@ def main(role: str) -> None:
             _report_ready,
         )
     else:
-        from metrofit_worker.pool import run_pool
-
-        run_pool(settings["redis_url"], settings["workers"], _report_ready)
+        run_workers(settings["redis_url"], settings["workers"], _report_ready)
 
 
 def _report_ready() -> None:

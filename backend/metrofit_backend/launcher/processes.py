@@ -34,9 +34,9 @@ class Child:
     @classmethod
     def python(cls, role: str, settings: dict[str, Any], keep: Sequence[int] = ()) -> "Child":
         """Start `launcher.child` in a role, leaving the file descriptors `keep` open for it."""
-        # -P keeps the current folder off the import path. Fits never use a second BLAS thread.
+        # -P keeps the current folder off the import path.
         command = [sys.executable, "-P", "-m", "metrofit_backend.launcher.child", role]
-        added = {SETTINGS_VARIABLE: json.dumps(settings), "OPENBLAS_NUM_THREADS": "1"}
+        added = {SETTINGS_VARIABLE: json.dumps(settings)}
         return cls(role, command, env=os.environ | added, pass_fds=keep)
 
     @property

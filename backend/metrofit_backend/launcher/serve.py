@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from metrofit_backend import tuning
 from metrofit_backend.access import Access
 from metrofit_backend.launcher import LaunchError, recovery
 from metrofit_backend.launcher.private_redis import answers, private_redis
@@ -59,6 +60,7 @@ def serve(options: ServerOptions, on_ready: Callable[[str], None]) -> None:
             children.append(Child.python("worker", pool))
         _await_ready(children, signalled, " Its own message is above.")
         if not signalled:
+            tuning.before_serving()
             on_ready(_address(options.host, listener))
         _supervise([*stores, *children], signalled, folder)
 

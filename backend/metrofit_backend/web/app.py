@@ -36,7 +36,7 @@ def create_app(
         tending = asyncio.create_task(service.tend_for_ever())
         yield {"service": service}
         tending.cancel()
-        await service.store.close()
+        await service.close()
 
     app = FastAPI(
         title="metrofit",

@@ -14,7 +14,8 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from metrofit import InputError
-from metrofit_worker.store.fits import QueueFullError, StoreFullError, UnknownFitError
+from metrofit_worker.store.capacity import QueueFullError, StoreFullError
+from metrofit_worker.store.fits import UnknownFitError
 from metrofit_worker.store.records import NewerFormatError
 
 _STATUSES: dict[type[Exception], int] = {

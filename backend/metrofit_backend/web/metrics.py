@@ -5,7 +5,7 @@ import time
 from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollector, generate_latest
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from metrofit_worker.store.fits import Census
+from metrofit_worker.store.capacity import Census
 
 _METHODS = ("GET", "HEAD", "POST", "DELETE")
 

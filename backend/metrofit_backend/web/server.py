@@ -1,11 +1,11 @@
 """Serve the application with uvicorn."""
 
-import gc
 import socket
 from collections.abc import Callable
 
 import uvicorn
 
+from metrofit_backend import tuning
 from metrofit_backend.access import Access
 from metrofit_backend.web.app import create_app
 
@@ -22,7 +22,7 @@ def run_api(
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
-            gc.freeze()  # The collector need not pause a request to walk through the imports.
+            tuning.before_serving()
             on_ready()
 
     app = create_app(redis_url, store_folder, access, stopping=lambda: server.should_exit)

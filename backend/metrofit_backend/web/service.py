@@ -10,6 +10,9 @@ from redis import RedisError
 
 from metrofit.inputs.request import FitRequest
 from metrofit_worker import broker
+from metrofit_worker.store import upkeep, watching
+from metrofit_worker.store.capacity import Capacity
+from metrofit_worker.store.client import Client
 from metrofit_worker.store.fits import FitStore
 from metrofit_worker.store.layout import Message
 from metrofit_worker.store.records import ENDINGS, StoredEvent, StoredFit
@@ -23,10 +26,15 @@ class Service:
     def __init__(
         self, redis_url: str, store_folder: str | None, stopping: Callable[[], bool]
     ) -> None:
-        self.store = FitStore(redis_url, store_folder)
+        self._client = Client(redis_url)
+        self.capacity = Capacity(self._client, store_folder)
+        self.store = FitStore(self._client, self.capacity)
         self._celery = broker.create_app(redis_url)
         self._sender = ThreadPoolExecutor(1)  # so that no message waits behind a long answer
         self._stopping = stopping
+
+    async def close(self) -> None:
+        await self._client.redis.aclose()
 
     async def submit(self, request: FitRequest, idempotency_key: str | None) -> StoredFit:
         fit, messages = await self.store.accept(request, idempotency_key)
@@ -35,8 +43,8 @@ class Service:
             log.info("Fit %s is accepted", fit.id)
         return fit
 
-    def follow(self, fit: StoredFit, after: str = "0") -> AsyncIterator[StoredEvent]:
-        return self.store.follow(fit.id, after, self._stopping)
+    def follow(self, fit: StoredFit, after: str) -> AsyncIterator[StoredEvent]:
+        return watching.follow(self._client, fit.id, after, self._stopping)
 
     async def wait(self, fit: StoredFit, seconds: float) -> StoredFit:
         """Return the fit once it has ended, or as it stands after `seconds`."""
@@ -44,8 +52,7 @@ class Service:
             return fit
         with suppress(TimeoutError, RedisError):  # An accepted fit's id must reach its owner.
             async with asyncio.timeout(seconds):
-                async for _ in self.follow(fit):
-                    pass
+                await watching.await_end(self._client, fit.id, self._stopping)
         with suppress(RedisError):
             fit = await self.store.get(fit.id)
         return fit
@@ -55,11 +62,11 @@ class Service:
         while True:
             await asyncio.sleep(_RESEND_SECONDS)
             try:
-                has_room = await self.store.tend_disk()
-                await self.store.forget_expired()
+                has_room = await self.capacity.tend_disk()
+                await upkeep.forget_expired(self._client)
                 # With no worker, the copies would only pile up.
-                if has_room and (await self.store.census()).workers:
-                    await self._send(await self.store.overdue())
+                if has_room and (await self.capacity.census()).workers:
+                    await self._send(await upkeep.overdue(self._client))
             except (RedisError, OSError) as error:
                 log.warning("Cannot look for overdue jobs: %s", error)
 

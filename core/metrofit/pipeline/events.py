@@ -1,12 +1,11 @@
 """What a run tells its watchers. An event is put into JSON's terms only when someone asks."""
 
-import math
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 
-from metrofit.arrays import Array, repeatable
+from metrofit.arrays import Array, finite, repeatable
 from metrofit.models.base import Curved
 from metrofit.models.design import Curve
 from metrofit.models.polynomial import Polynomial
@@ -17,6 +16,7 @@ from metrofit.samplers.record import Trace
 
 SHOWN_CHAINS = 4  # whose curves are sent
 _CURVE_PLACES = 48  # at which a formula's are
+_EXACT_POWER = 1e22  # the largest power of ten that a float holds exactly
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Progress:
             "total": self.total,
             "runs": self.runs,
             "step": self.trace.step.tolist(),
-            "sse": _six_digits(self.trace.sse.tolist()),
+            "sse": _six_digits(self.trace.sse),
             **({} if self.trace.degree is None else {"degree": self.trace.degree.tolist()}),
             "curves": {
                 "step": self.trace.step[frames].tolist(),
@@ -82,14 +82,19 @@ def _drawable(curve: Curve, coefficients: Array) -> dict[str, Any]:
             "x_middle": curve.domain.middle,
             "x_half_range": curve.domain.half_range,
             "y_shift": curve.y_shift,
-            "legendre": _six_digits(series.tolist()),
+            "legendre": _six_digits(series),
         }
     x, each = curve.domain.grid(_CURVE_PLACES), coefficients.reshape(-1, coefficients.shape[-1])
     heights = curve.heights(each, x).T.reshape(*coefficients.shape[:2], -1)
-    return {"x": x.tolist(), "y": _six_digits(heights.tolist())}
+    return {"x": x.tolist(), "y": _six_digits(heights)}
 
 
-def _six_digits(values: list[Any]) -> list[Any]:
-    if values and isinstance(values[0], list):
-        return [_six_digits(row) for row in values]
-    return [float(f"{value:.6g}") if math.isfinite(value) else None for value in values]
+def _six_digits(values: Array) -> Any:
+    """Return nested lists of numbers that JSON writes in six digits, and `None` for no number."""
+    places = 5 - np.floor(np.log10(np.abs(values), where=values != 0, out=np.zeros(values.shape)))
+    power = 10 ** np.abs(places)
+    rounded = np.where(places > 0, np.rint(values * power) / power, np.rint(values / power) * power)
+    if (rare := ~(power <= _EXACT_POWER)).any():
+        rounded = rounded.astype(object)
+        rounded[rare] = [finite(float(f"{value:.6g}")) for value in values[rare]]
+    return rounded.tolist()

@@ -3,6 +3,7 @@
     metrofit:fit:{id}          hash    its format, status, request and points; its result and draws
     metrofit:fit:{id}:events   stream  kind, data
     metrofit:fit:{id}:work     hash    the plan, and each job's run and lease, until the fit ends
+    metrofit:fit:{id}:ended    stream  for 10 s after the end: wakes those who wait only for that
     metrofit:fits              zset    every id, by when it was accepted
     metrofit:open              set     the ids of fits that have not ended
     metrofit:due               zset    every open job, by when its message should be sent again
@@ -11,5 +12,6 @@
     metrofit:held              string  there while the disk is too full for any job to be claimed
     metrofit:last-chance       hash    the job that most recently took its third claim in a row
 
-Each change is one Lua script in `scripts/`, so a crash never leaves half of one.
+Each change is one Lua script in `scripts/`, so a crash never leaves half of one. The API uses
+`fits`, `watching`, `capacity` and `upkeep`, and the workers use `lease` and `work`.
 """

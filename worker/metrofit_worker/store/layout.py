@@ -1,6 +1,6 @@
 """Where things are in Redis, and how to reach it."""
 
-from functools import cache
+from collections.abc import Callable
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -43,7 +43,17 @@ def work_key(fit_id: str) -> str:
     return f"{fit_key(fit_id)}:work"
 
 
-@cache
-def script(name: str) -> str:
-    folder = files("metrofit_worker.store") / "scripts"
-    return "\n".join((folder / f"{part}.lua").read_text("utf-8") for part in ("prelude", name))
+def ended_key(fit_id: str) -> str:
+    return f"{fit_key(fit_id)}:ended"
+
+
+def script_runner(redis: Any) -> Callable[..., Any]:
+    """Return `run(name, fit_id, *arguments)`, which runs one of `scripts/` on this client."""
+    sources = {
+        path.name.removesuffix(".lua"): path.read_text("utf-8")
+        for path in (files("metrofit_worker.store") / "scripts").iterdir()
+        if path.name.endswith(".lua")
+    }
+    prelude = sources.pop("prelude")
+    scripts = {name: redis.register_script(prelude + source) for name, source in sources.items()}
+    return lambda name, *arguments: scripts[name](args=arguments)

@@ -32,8 +32,8 @@ class _RoomFirst(APIRoute):
         async def look_first(request: Request) -> Response:
             length = int(request.headers.get("content-length", SMALL_BODY))
             new = self.status_code == 202 and "idempotency-key" not in request.headers
-            store = request.state.service.store
-            if new and length >= SMALL_BODY and (lack := await store.lack_of_room(0)):
+            capacity = request.state.service.capacity
+            if new and length >= SMALL_BODY and (lack := await capacity.lack_of_room(0)):
                 raise lack
             return await handle(request)
 

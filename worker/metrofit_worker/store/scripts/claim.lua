@@ -1,5 +1,5 @@
--- Take a job's lease. Returns how many claims in a row this makes and then, unless that fails the
--- fit, the job, its plan and its run. Returns nothing if the message is stale, or the job must wait.
+-- Take a job's lease. Returns how many claims in a row this makes and, unless that fails the fit,
+-- the job to do. Returns nothing if the message is stale, or the job must wait.
 local job, slice, holder, format, work_format = unpack(ARGV, 2)
 local MOST_CLAIMS = 3
 local LAST_CHANCE, LAST_CHANCE_MS = 'metrofit:last-chance', 600000
@@ -53,10 +53,9 @@ end
 if claims > MOST_CLAIMS then
   fail('The workers died ' .. MOST_CLAIMS .. ' times in a row on this fit (at ' .. job ..
     '). They may be short of memory: see their log.')
-  return { claims }
+  return { claims, false }
 end
-redis.call('HSET', work, 'format', work_format, job .. ':holder', holder, job .. ':claims', claims)
-redis.call('HDEL', work, job .. ':resends')
+redis.call('HSET', work, 'format', work_format)
 redis.call('HSET', fit, 'status', 'running')
-extend_lease(job)
-return { claims, job, unpack(redis.call('HMGET', work, 'plan', job .. ':run')) }
+grant_lease(job, holder, claims)
+return { claims, job }

@@ -1,5 +1,8 @@
--- Record a job's progress, if its lease is still ours. Returns the messages for what that opens.
-local job, holder, action = unpack(ARGV, 2, 4)
+-- Record a job's progress, if its lease is still ours, and pass the lease to an urgent job: the
+-- first that this opens or, while the worker's turn lasts, any of the fit's that waits.
+-- Returns the job that is now leased, if any, and the messages for the others that this opens.
+local job, holder, in_turn, action = unpack(ARGV, 2, 5)
+local URGENT = 0
 local actions = {}
 
 -- Open several jobs. The last of them to finish opens `sequel`.
@@ -8,7 +11,8 @@ function actions.fork(plan, sequel, priority, ...)
   for _, name in ipairs({ ... }) do
     table.insert(messages, open_slice(name, priority))
   end
-  redis.call('HSET', work, 'plan', plan, 'sequel', sequel, 'runs_left', #messages)
+  redis.call('HSET', work, 'plan', plan, 'sequel', sequel, 'runs_left', #messages,
+    'forked', table.concat({ ... }, ' '))
   close_job(job)
   return messages
 end
@@ -43,4 +47,30 @@ end
 
 actions.failure = fail
 
-return holds_lease(job, holder) and actions[action](unpack(ARGV, 5)) or {}
+-- A job that has been claimed before is left to `claim`, which counts the deaths of its workers.
+local function first_waiting()
+  for name in string.gmatch(redis.call('HGET', work, 'forked') or '', '%S+') do
+    local state = redis.call('HMGET', work, name .. ':priority', name .. ':claims')
+    if tonumber(state[1]) == URGENT and not state[2] then
+      return name
+    end
+  end
+  return false
+end
+
+if not holds_lease(job, holder) then
+  return { false, {} }
+end
+local opened, taken = actions[action](unpack(ARGV, 6)) or {}, false
+if redis.call('EXISTS', HELD) == 1 then
+  return { false, opened }
+end
+if opened[1] and opened[1][4] == URGENT then
+  taken = table.remove(opened, 1)[2]
+elseif in_turn == '1' then
+  taken = first_waiting()
+end
+if taken then
+  grant_lease(taken, holder, 1)
+end
+return { taken, opened }

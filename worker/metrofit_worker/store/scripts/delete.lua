@@ -6,5 +6,5 @@ if key then
   redis.call('UNLINK', KEYED .. key)
 end
 redis.call('ZREM', EXPIRING, id)
-redis.call('UNLINK', fit, events)
+redis.call('UNLINK', fit, events, ended)
 redis.call('ZREM', FITS, id)

@@ -2,12 +2,13 @@
 
 local LEASE_MS = 5000
 local FIRST_RESEND_MS = 2000
+local ENDED_MS = 10000
 local FITS, OPEN, DUE = 'metrofit:fits', 'metrofit:open', 'metrofit:due'
 local EXPIRING, KEYED, HELD = 'metrofit:expiring', 'metrofit:key:', 'metrofit:held'
 
 local id = ARGV[1]
 local fit = 'metrofit:fit:' .. id
-local events, work = fit .. ':events', fit .. ':work'
+local events, work, ended = fit .. ':events', fit .. ':work', fit .. ':ended'
 local clock = redis.call('TIME') -- one clock for every machine
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 
@@ -22,6 +23,12 @@ end
 local function extend_lease(job)
   redis.call('HSET', work, job .. ':until', now + LEASE_MS)
   redis.call('ZADD', DUE, now + LEASE_MS, entry(job))
+end
+
+local function grant_lease(job, holder, claims)
+  redis.call('HSET', work, job .. ':holder', holder, job .. ':claims', claims)
+  redis.call('HDEL', work, job .. ':resends')
+  extend_lease(job)
 end
 
 -- Open a job, or its next slice. Returns what its message needs.
@@ -72,6 +79,8 @@ local function finish(status, data)
   if drop_work() then
     redis.call('HSET', fit, 'status', status)
     tell(status, data)
+    redis.call('XADD', ended, '*', 'status', status)
+    redis.call('PEXPIRE', ended, ENDED_MS)
     local keep = redis.call('HGET', fit, 'keep')
     if keep then
       redis.call('ZADD', EXPIRING, now + keep * 1000, id)

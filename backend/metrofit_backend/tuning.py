@@ -1,0 +1,27 @@
+"""How metrofit's own processes are set up for speed. The library leaves its caller's alone."""
+
+import atexit
+import gc
+import os
+
+_USUAL_THRESHOLDS = gc.get_threshold()
+_STARTING_THRESHOLD = 1_000_000  # new objects between collections: more than the imports make
+_HEAP_BLOCK = 30_000_000  # bytes; glibc learns from blocks of up to 32 MiB
+
+
+def before_imports() -> None:
+    """Call this first, since it must come before numpy."""
+    # Fits use one BLAS thread, and the others would spin while the imports go on.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Imports make many objects and little garbage, and none of them need be collected at exit.
+    gc.set_threshold(_STARTING_THRESHOLD)
+    atexit.register(gc.freeze)
+    # glibc hands freed memory back to the system, and a fit's arrays then fault in page by page.
+    # Once it has freed a large block, it keeps twice that size: see M_MMAP_THRESHOLD in mallopt(3).
+    bytes(_HEAP_BLOCK)
+
+
+def before_serving() -> None:
+    """Collect garbage as usual from now on, but never pause to walk through what is loaded."""
+    gc.freeze()
+    gc.set_threshold(*_USUAL_THRESHOLDS)

@@ -1,0 +1,104 @@
+"""A worker's right to one job of a fit: claimed, renewed, and given up by a commit."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from redis import Redis, RedisError
+
+from metrofit_worker import presence
+from metrofit_worker.store import layout, records
+from metrofit_worker.store.layout import Message
+
+_RENEW_SECONDS = 1
+
+log = logging.getLogger(__name__)
+
+
+class FitEndedError(Exception):
+    """The fit was cancelled or deleted, or the lease was lost, while a job was at work."""
+
+
+class JobStore:
+    """The workers' connection to the store."""
+
+    def __init__(self, redis_url: str) -> None:
+        self.redis: Any = Redis.from_url(redis_url, **layout.CLIENT_OPTIONS)
+        self.run = layout.script_runner(self.redis)
+        self._workers = presence.channel_pattern(redis_url)
+
+    @contextmanager
+    def claim(self, message: Message, turn: float = 0) -> Iterator["Lease | None"]:
+        """Hold a job's lease, renewing it meanwhile. A stale or repeated message gets `None`.
+
+        For `turn` seconds, each commit may pass the lease to any urgent job of the fit that waits.
+        """
+        holder, formats = secrets.token_hex(8), (records.FORMAT, records.WORK_FORMAT)
+        reply = self.run("claim", message.fit_id, message.job, message.slice, holder, *formats)
+        claims, job = reply or (0, None)
+        if claims > 1:
+            outcome = "is taken up again" if job else "fails"
+            log.warning("Fit %s lost its worker at %s, and %s", *message[:2], outcome)
+        if not job:
+            yield None
+            return
+        lease = Lease(self, message._replace(job=job.decode()), holder, turn)
+        released = threading.Event()
+
+        def renew() -> None:
+            while not released.wait(_RENEW_SECONDS):
+                with suppress(RedisError):
+                    self.run("renew", lease.fit_id, lease.job, holder)
+
+        threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield lease
+        finally:
+            released.set()
+
+    def spare_processes(self) -> int:
+        """Count the worker processes that would be left if each open fit had one."""
+        with self.redis.pipeline(transaction=False) as asked:
+            channels, open_fits = asked.pubsub_channels(self._workers).scard(layout.OPEN).execute()
+        return max(presence.count_processes(channels) - int(open_fits), 0)
+
+
+class Lease:
+    """Says which job is ours. A commit passes it to another job of the fit, or ends it."""
+
+    def __init__(self, store: JobStore, claimed: Message, holder: str, turn: float) -> None:
+        self.store, self.fit_id, self.job = store, claimed.fit_id, claimed.job
+        self.resumes = claimed.slice > 1  # whether the job has committed before
+        self.ended = False
+        self._holder, self._turn_ends = holder, time.monotonic() + turn
+        self._unsent: list[Message] = []
+
+    def is_held(self) -> bool:
+        """Say whether a commit would still count. While Redis is away, it may yet."""
+        with suppress(RedisError):
+            holder = self.store.redis.hget(layout.work_key(self.fit_id), f"{self.job}:holder")
+            return bool(holder == self._holder.encode())
+        return True
+
+    def commit(self, action: str, *arguments: object, helpers: int | None = None) -> list[Message]:
+        """Record the job's progress, and return the messages to send for the work that it opens.
+
+        With `helpers`, only so many go out. The others wait for the end of the turn, since by then
+        this worker has usually done their jobs.
+        """
+        in_turn = time.monotonic() < self._turn_ends
+        taken, reply = self.store.run(
+            "commit", self.fit_id, self.job, self._holder, int(in_turn), action, *arguments
+        )
+        self.ended, self.resumes = not taken, False
+        self.job = taken.decode() if taken else self.job
+        # The lease passes to the first job that waits, so the helpers are sent to the last.
+        opened = layout.to_messages(reply)
+        kept = 0 if helpers is None else max(len(opened) - helpers, 0)
+        unsent = [message for message in self._unsent + opened[:kept] if message.job != self.job]
+        self._unsent = unsent if in_turn else []
+        return opened[kept:] if in_turn else unsent + opened[kept:]

@@ -1,0 +1,53 @@
+"""Follow a fit's events as they come, or only wait for its end."""
+
+from collections.abc import AsyncIterator, Callable
+
+from metrofit_worker.store import layout, records
+from metrofit_worker.store.client import Client
+from metrofit_worker.store.records import StoredEvent
+
+_BLOCK_MS = 500  # between looks at whether the fit is deleted, or the server is stopping
+
+
+async def follow(
+    client: Client, fit_id: str, after: str, stopping: Callable[[], bool]
+) -> AsyncIterator[StoredEvent]:
+    """Yield the events after an id, until the fit ends or `stopping()`."""
+    key, block_ms = layout.events_key(fit_id), None
+    while not stopping():
+        if reply := await client.redis.xread({key: after}, block=block_ms):
+            status: str | None = "running"
+        else:
+            # Once the status shows an end, the stream is known to be whole.
+            status = await _status(client, fit_id)
+            reply = await client.redis.xread({key: after})
+        for event_id, fields in reply[0][1] if reply else []:
+            after = event_id.decode()
+            event = StoredEvent(after, fields[b"kind"].decode(), fields[b"data"].decode())
+            yield event
+            if event.kind in records.ENDINGS:
+                return
+        if status is None:
+            milliseconds, _, sequence = after.partition("-")
+            last_id = f"{milliseconds}-{int(sequence or 0) + 1}"
+            yield StoredEvent(last_id, "cancelled", '{"deleted": true}')
+        if _is_over(status):
+            return
+        block_ms = _BLOCK_MS
+
+
+async def await_end(client: Client, fit_id: str, stopping: Callable[[], bool]) -> None:
+    """Return once an open fit has ended or been deleted, or once `stopping()`."""
+    while not stopping():
+        told = await client.redis.xread({layout.ended_key(fit_id): 0}, block=_BLOCK_MS)
+        if told or _is_over(await _status(client, fit_id)):
+            return
+
+
+async def _status(client: Client, fit_id: str) -> str | None:
+    status: bytes | None = await client.redis.hget(layout.fit_key(fit_id), "status")
+    return None if status is None else status.decode()
+
+
+def _is_over(status: str | None) -> bool:
+    return status is None or status in records.ENDINGS

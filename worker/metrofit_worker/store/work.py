@@ -1,0 +1,94 @@
+"""An open fit's work, as the pipeline's records: read from the store, and committed to it."""
+
+from functools import cached_property
+
+from msgspec import json
+from msgspec.structs import replace
+
+from metrofit.inputs.request import FitRequest
+from metrofit.inputs.settings import Settings
+from metrofit.packing import pack, unpack
+from metrofit.pipeline import Event, Found, Job, Plan, Run
+from metrofit.results.posterior import Ensemble
+from metrofit.results.schema import Result
+from metrofit_worker.store import layout, records
+from metrofit_worker.store.layout import COMPARE, PATIENT, PLAN, URGENT, Message
+from metrofit_worker.store.lease import FitEndedError, Lease
+
+
+class Work:
+    """Keeps what it has read or committed, for the next job that its lease passes to.
+
+    Each commit returns the messages to send.
+    """
+
+    def __init__(self, lease: Lease) -> None:
+        self.lease = lease
+        self._key = layout.work_key(lease.fit_id)
+        self._finished: dict[str, Job] = {}
+
+    @cached_property
+    def request(self) -> FitRequest:
+        settings, points = self._read(layout.fit_key(self.lease.fit_id), ["request", "points"])
+        return records.read_request(Settings.model_validate_json(settings), points)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return unpack(self._read(self._key, ["plan"])[0], Plan)
+
+    def run(self) -> Job | None:
+        """Return the leased job's run, unless this is its first slice."""
+        return self.runs([self.lease.job])[0] if self.lease.resumes else None
+
+    def runs(self, jobs: list[str]) -> list[Job]:
+        others = [job for job in jobs if job not in self._finished]
+        packed = dict(zip(others, self._read(self._key, _run_fields(others)), strict=True))
+        return [unpack(packed[job], Job) if job in packed else self._finished[job] for job in jobs]
+
+    def searches(self, jobs: list[str]) -> list[Found] | None:
+        """Return what these jobs found, or `None` if they have not been opened yet."""
+        packed = self._values(self._key, _run_fields(jobs))
+        return [unpack(found, Found) for found in packed] if all(packed) else None
+
+    def commit_searches(self, jobs: list[str], priority: int) -> list[Message]:
+        return self.lease.commit("fork", "", PLAN, priority, *jobs)
+
+    def commit_search(self, found: Found) -> list[Message]:
+        return self.lease.commit("last_slice", pack(found), URGENT)
+
+    def commit_plan(self, plan: Plan, priority: int) -> list[Message]:
+        self.plan = plan
+        helpers = self.lease.store.spare_processes() if priority == URGENT else None
+        return self.lease.commit("fork", pack(plan), COMPARE, priority, *plan.jobs, helpers=helpers)
+
+    def commit_slice(self, run: Job, events: list[Event]) -> list[Message]:
+        news = [part for event in events for part in (event.kind, json.encode(event.payload()))]
+        if not run.finished:
+            return self.lease.commit("slice", pack(run), PATIENT, *news)
+        self._finished[run.job] = run = _without_states(run)
+        return self.lease.commit("last_slice", pack(run), URGENT, *news)
+
+    def commit_result(self, result: Result, ensemble: Ensemble) -> list[Message]:
+        return self.lease.commit("result", result.model_dump_json(), pack(ensemble))
+
+    def commit_failure(self, message: str) -> list[Message]:
+        return self.lease.commit("failure", message)
+
+    def _read(self, key: str, fields: list[str]) -> list[bytes]:
+        if not all(values := self._values(key, fields)):
+            raise FitEndedError
+        return values
+
+    def _values(self, key: str, fields: list[str]) -> list[bytes]:
+        return self.lease.store.redis.hmget(key, fields) if fields else []
+
+
+def _run_fields(jobs: list[str]) -> list[str]:
+    return [f"{job}:run" for job in jobs]
+
+
+def _without_states(run: Job) -> Job:
+    """Halve a finished run, whose outcomes hold all that is kept of its draws."""
+    if not isinstance(run, Run):
+        return run
+    return replace(run, draws=replace(run.draws, states=run.draws.states[:, :0]))
