@@ -12,6 +12,7 @@ Solving uses the mode's own curve, on a sketch of the points, so it costs the sa
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from metrofit.models.separable import Separable, Solved, back_substitute, orthon
 _SKETCH_POINTS = 10  # for each coefficient
 _NEAR = 2.5**2  # squared standard deviations, within which a draw is taken to be in the basin
 _PROBE = 0.618  # of the way to a draw. No whole number of periods is a whole number of these
-_CACHED = 16_384  # values in an array at a time
+_CACHED = 32_768  # values in an array at a time
 
 
 def log_volume(fit: Likelihood, curve: FormulaCurve, stated: StatedPrior) -> float:
@@ -74,34 +75,49 @@ class FormulaPrior:
         self._spread = len(fit.residuals) * PRIOR_SD**2 * float(np.mean(precision**2))
         self._constant = log_volume(fit, curve, self.stated) - float(self._log_area(mode)[0])
 
-    def bend(self, changes: Array) -> tuple[Array, Array]:
-        """Carry changes (states, coefficients) along the valley, and return their log density.
+    def bend(self, changes: Array) -> Array:
+        """Carry changes (states, coefficients) along the valley.
 
-        The linear parameters are drawn given the others, which straightens most posteriors. That
-        map's Jacobian cancels the linear parameters' share of Jeffreys' volume.
+        The linear parameters are drawn given the others, which straightens most posteriors.
+        """
+        bent = changes.copy()
+        for rows in self._batches(changes):
+            bent[rows], _, _ = self._bend(changes[rows])
+        return bent
+
+    def bend_and_score(self, changes: Array) -> tuple[Array, Array]:
+        """Also return the log density of the changes.
+
+        The bend's Jacobian cancels the linear parameters' share of Jeffreys' volume.
         """
         bent, log_density = changes.copy(), np.full(len(changes), self._constant)
-        size = _CACHED // len(self.sketch.x)
-        for rows in chunks(len(changes) if self.sketch.searched else 0, size):
-            bent[rows], change = self._bend(changes[rows])
-            log_density[rows] += change
+        for rows in self._batches(changes):
+            bent[rows], searched, solved = self._bend(changes[rows])
+            log_density[rows] += self._log_density(searched, solved)
         return bent, log_density + self.stated.height(self._origin + bent, barrier=0)
 
-    def _bend(self, changes: Array) -> tuple[Array, Array]:
-        sketch = self.sketch
-        offsets = self._curve.parameter_offsets(changes)
-        searched, centre = offsets[:, sketch.searched], self._values[sketch.searched]
-        solved = sketch.solve(centre + searched)
+    def _batches(self, changes: Array) -> Iterator[slice]:
+        """A formula that is linear in all its parameters needs no bend."""
+        return chunks(len(changes) if self.sketch.searched else 0, _CACHED // len(self.sketch.x))
+
+    def _bend(self, changes: Array) -> tuple[Array, Array, Solved]:
+        """Return the bent changes, the searched parameters' offsets, and the solution there."""
+        sketch, offsets = self.sketch, self._curve.parameter_offsets(changes)
+        searched = offsets[:, sketch.searched]
+        solved = sketch.solve(self._values[sketch.searched] + searched)
         offsets[:, sketch.linear] = (solved.values - self._values)[:, sketch.linear]
         offsets[:, sketch.linear] += back_substitute(solved.triangle, changes @ self._to_linear)
+        return offsets[:, self._curve.moving] @ self._to_coefficients.T, searched, solved
 
+    def _log_density(self, searched: Array, solved: Solved) -> Array:
         distance = squared_norm(searched @ self.tangents)
         log_density = self._log_area(solved) - distance / (2 * self._spread)
         if len(far := np.flatnonzero(distance > _NEAR)):
             # A ridge lies between if the likelihood on the way is more than 1 below the draw's.
-            on_the_way = sketch.cost(centre + _PROBE * searched[far])
-            log_density[far[on_the_way > squared_norm(solved.residuals[far]) + 2]] = -np.inf
-        return offsets[:, self._curve.moving] @ self._to_coefficients.T, log_density
+            probes = self._values[self.sketch.searched] + _PROBE * searched[far]
+            ridged = self.sketch.cost(probes) > squared_norm(solved.residuals[far]) + 2
+            log_density[far[ridged]] = -np.inf
+        return log_density
 
     def _log_area(self, solved: Solved) -> Array:
         columns = self.sketch.tangents(solved, self._default) if self._default else []

@@ -9,7 +9,7 @@ place in its range. That has no bounds, so a posterior that leans on one is stil
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
@@ -33,10 +33,18 @@ from metrofit.models.projection import Projection
 class PointwiseModel(ABC):
     def __init__(self, points: Heights, noise: Noise, peak: Peak) -> None:
         mode = peak.mode
-        self._points, self._mode, self._digest = points, mode, peak.digest
+        self._points, self._mode = points, mode
         self.curve, self.noise, self.origin = peak.curve, noise, mode.coefficients
         self.spare_points = len(points.x) - len(self.origin)
         self._sd = np.sqrt(mode.covariance.diagonal())
+        self._whole = cache(lambda: Likelihood(points, peak.curve, noise).centre(mode.coefficients))
+        self._scorer: Likelihood | Digested = (
+            Digested(
+                peak.digest, Sample(peak.digest.strata, peak.curve, noise, self.origin), self._whole
+            )
+            if peak.digest
+            else self._whole()
+        )
         self._low, self._span = math.log(noise.low), math.log(MAX_SIGMA / noise.low)
         self._constant = np.log(self._sd[: len(self.origin)]).sum()
         if not noise.sigma_given:
@@ -45,17 +53,10 @@ class PointwiseModel(ABC):
             self._logit_sd = self._sd[-1] / (self._span * share * (1 - share))
             self._constant += math.log(self._logit_sd)
 
-    @cached_property
+    @property
     def likelihood(self) -> Likelihood:
-        """On every point, measured from the mode."""
-        return Likelihood(self._points, self.curve, self.noise).centre(self.origin)
-
-    @cached_property
-    def _scorer(self) -> Likelihood | Digested:
-        if self._digest is None:
-            return self.likelihood
-        sample = Sample(self._digest.strata, self.curve, self.noise, self.origin)
-        return Digested(self._digest, sample, lambda: self.likelihood)
+        """On every point, measured from the mode. With a digest, it is made only if needed."""
+        return self._whole()
 
     @abstractmethod
     def _score(self, changes: Array, log_sigma: Array) -> Score:
@@ -147,11 +148,11 @@ class FormulaModel(PointwiseModel):
 
     def decode(self, states: Array) -> tuple[Array, Array]:
         changes, sigma = super().decode(states)
-        bent, _ = self.prior.bend(changes.reshape(-1, len(self.origin)))
+        bent = self.prior.bend(changes.reshape(-1, len(self.origin)))
         return bent.reshape(changes.shape), sigma
 
     def _score(self, changes: Array, log_sigma: Array) -> Score:
-        bent, log_density = self.prior.bend(changes)
+        bent, log_density = self.prior.bend_and_score(changes)
         allowed = np.flatnonzero(log_density > -np.inf)  # The others need no look at the points.
         sse = np.full(len(changes), np.inf)
         log_likelihood, sse[allowed] = self._scorer.score(bent[allowed], log_sigma[allowed])

@@ -1,5 +1,7 @@
 """The plan of a fit, and the models that it stands for."""
 
+from functools import cached_property
+
 import numpy as np
 from msgspec import Struct
 
@@ -23,7 +25,7 @@ _BRIEF_DRAWS = 100
 _MOST_COST_TO_LEARN = 200_000  # Learning scores thousands of states in one slice.
 
 
-class Plan(Struct, frozen=True):
+class Plan(Struct, frozen=True, dict=True):
     settings: Settings
     noise: Noise
     projection: Projection
@@ -71,9 +73,19 @@ class Plan(Struct, frozen=True):
         return self.power_model(job) if self.settings.habits.sigma else self.peaked_model(job)
 
     def peaked_model(self, name: str) -> PeakedModel:
-        if name in self.peaks:
-            return self.pointwise_model(name)
-        return NormalModel(self.projection, degree_named(name), self.noise, self.plain)
+        """Build a model, or give the last one again. Only one is kept, since it may be large."""
+        if (model := self._latest.get(name)) is None:
+            self._latest.clear()
+            model = self._latest[name] = (
+                self.pointwise_model(name)
+                if name in self.peaks
+                else NormalModel(self.projection, degree_named(name), self.noise, self.plain)
+            )
+        return model
+
+    @cached_property
+    def _latest(self) -> dict[str, PeakedModel]:
+        return {}
 
     def pointwise_model(self, name: str) -> PointwiseModel:
         assert self.points is not None
