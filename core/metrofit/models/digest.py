@@ -25,7 +25,7 @@ TOLERANCE = 0.005
 _FIRST_SAMPLE = 500  # points
 _GROWTH = 4  # of the sample at each try, and the least by which a digest must be smaller
 _WEIGHTIEST = 64  # points that stand only for themselves, since a coefficient may rest on them
-_SPARE_PROBES = 16
+_SPARE_PROBES = 10
 _REACH = 24.0  # in the probes' spread. A state beyond it is scored on every point
 
 

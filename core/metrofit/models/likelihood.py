@@ -116,7 +116,7 @@ class Likelihood:
         """Differentiate at one state. A `safe` curvature is that of reweighted least squares."""
         size, sigma = len(change) + 1, math.exp(log_sigma)
         total = Slope(np.zeros(size), np.zeros((size, size)))
-        for rows in chunks(len(self.points.x), _CACHED // 8):
+        for rows in chunks(len(self.points.x), _CACHED // 4):
             self._add_slope(total, self._design.tangent(change, rows), rows, sigma, safe)
         return total
 

@@ -8,14 +8,14 @@ from msgspec import Struct
 
 from metrofit.arrays import LOG_2PI, Array
 from metrofit.models.likelihood import Likelihood
-from metrofit.models.noise import MAX_SIGMA
+from metrofit.models.noise import MAX_SIGMA, student_scale
 from metrofit.models.priors import Prior
 
 _TOLERANCE = 1e-4  # in log density
 _MOST_STEPS = 200
 _MOST_WORK = 5e8  # states times their cost: some seconds
 _LONGEST_STEP = 1.0  # in log σ
-_MEDIAN_OF = 20_011  # points at most, for a first guess at σ
+_SOME = 50_000  # points at most, for a first guess at σ
 _HALVINGS = 0.5 ** np.arange(1, 25)
 
 
@@ -88,12 +88,11 @@ class _Hill:
 def find_mode(start: Likelihood, prior: Prior) -> Mode:
     """Climb from a likelihood's origin to where the chains should be centred."""
     n, size = len(start.residuals), len(start.origin)
-    squares = start.residuals**2
-    typical = squares.mean()
+    variance = float(start.residuals @ start.residuals) / n
     if start.noise.kind == "student":
-        some = np.sort(squares[:: n // _MEDIAN_OF + 1])
-        typical = some[len(some) // 2] + some[(len(some) - 1) // 2]  # twice the median
-    log_sigma = math.log(typical * n / max(n - size, 1) + start.floor) / 2
+        squares = np.sort(start.residuals[:: n // _SOME + 1] ** 2) + start.floor
+        variance = student_scale(squares, guess=2 * squares[len(squares) // 2])
+    log_sigma = math.log(variance * n / max(n - size, 1) + start.floor) / 2
     if start.points.x_sd is None:
         return climb(start, prior, log_sigma, Goal(1, 1, _TOLERANCE))
     # The coefficients' spread grows with σ only as far as σ, not x's error, is the noise.

@@ -5,6 +5,7 @@ With y standardised, each coefficient is N(0, 2.5²), and σ is log-uniform up t
 
 from msgspec import Struct
 
+from metrofit.arrays import Array
 from metrofit.inputs.settings import BarsUse, NoiseKind
 
 PRIOR_SD = 2.5
@@ -25,3 +26,11 @@ class Noise(Struct, frozen=True):
     @property
     def sigma_given(self) -> bool:
         return self.bars == "exact"
+
+
+def student_scale(squares: Array, guess: float) -> float:
+    """Return the squared scale that suits some squared residuals, by expectation-maximisation."""
+    for _ in range(3):
+        weights = 1 / (FREEDOM * guess + squares)
+        guess = float(weights @ squares / weights.sum())
+    return guess

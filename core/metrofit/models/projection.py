@@ -17,7 +17,7 @@ from metrofit.models.points import Heights, Standard
 from metrofit.models.polynomial import Domain, Polynomial
 from metrofit.models.quadratic import Quadratic
 
-_CHUNK = 4_096  # rows factorised at a time, so that they stay in the cache
+_CHUNK = 8_192  # rows factorised at a time, so that they stay in the cache
 _WORST_CONDITION = 1e12  # past this, rounding rather than the points would shape the curve
 
 

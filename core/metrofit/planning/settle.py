@@ -9,7 +9,7 @@ from metrofit.arrays import LOG_2PI, squared_norm
 from metrofit.inputs.request import FitRequest
 from metrofit.inputs.settings import BarsUse, NoiseKind
 from metrofit.models.likelihood import LOG_T_PEAK
-from metrofit.models.noise import FREEDOM, MAX_SIGMA, Noise
+from metrofit.models.noise import FREEDOM, MAX_SIGMA, Noise, student_scale
 from metrofit.models.points import Heights, far_from_the_rest, last_digit, reading_step
 from metrofit.planning.outliers import find_outliers
 from metrofit.planning.survey import Survey, Surveyor
@@ -122,13 +122,11 @@ def _plainly_normal(surveyor: Surveyor, normal: Survey) -> bool:
     squares = fit.residuals**2 + fit.floor
     if fit.varies:
         squares /= fit.variance(sigma)
-    scale = squares.mean()  # squared. The t's own is a few steps of expectation-maximisation away.
+    scale = float(squares.mean())  # squared
     leverage = squared_norm(fit.columns.T).max() / n if n < 10 * _HOPELESS else 1
     tame = leverage < 0.5 and squares.max() < _TAME * scale
     as_normal = -n / 2 * (LOG_2PI + math.log(scale) + 1)
-    for _ in range(3):
-        weights = 1 / (FREEDOM * scale + squares)
-        scale = weights @ squares / weights.sum()
+    scale = student_scale(squares, guess=scale)
     tails = np.log(FREEDOM * scale + squares).sum() - n * math.log(FREEDOM * scale)
     as_student = n * (LOG_T_PEAK - math.log(scale) / 2) - (FREEDOM + 1) / 2 * tails
     return bool(as_student < as_normal - (0 if tame else _HOPELESS))
