@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 from metrofit.arrays import Array
-from metrofit.models.design import Curve
+from metrofit.models.curve import Curve
 from metrofit.models.noise import Noise
 
 

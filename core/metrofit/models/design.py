@@ -10,11 +10,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from metrofit.arrays import Array, chunks
+from metrofit.models.curve import Curve
 from metrofit.models.formula_curve import FormulaCurve
 from metrofit.models.points import Heights
 from metrofit.models.polynomial import Polynomial
-
-Curve = Polynomial | FormulaCurve
 
 _CACHED = 8_192  # points at a time
 

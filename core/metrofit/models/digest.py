@@ -7,15 +7,13 @@ if it predicts each of them from the others.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from msgspec import Struct
 
 from metrofit.arrays import Array, Indexes, squared_norm
-from metrofit.models.design import Curve
 from metrofit.models.likelihood import Likelihood
-from metrofit.models.noise import Noise
 from metrofit.models.points import Heights
 
 # The root mean square error allowed in log density. It moves no mean by more standard deviations
@@ -50,8 +48,14 @@ class Digest(Struct, frozen=True):
 class Digested:
     """Scores states as `whole()` would, and asks for that only if one lies far out."""
 
-    def __init__(self, digest: Digest, sample: "Sample", whole: Callable[[], Likelihood]) -> None:
-        self._digest, self._sample, self._whole = digest, sample, whole
+    def __init__(
+        self,
+        digest: Digest,
+        likelihood_of: Callable[[Heights], Likelihood],
+        whole: Callable[[], Likelihood],
+    ) -> None:
+        self._digest, self._whole = digest, whole
+        self._sample = _Sample(digest.strata, likelihood_of)
 
     def score(self, changes: Array, log_sigma: Array) -> Array:
         """Return (2, states): the log likelihood and the squared error."""
@@ -63,14 +67,13 @@ class Digested:
         return scores
 
 
-class Sample:
+class _Sample:
     """The strata's likelihoods, scaled up. Their sum is right only up to a correction."""
 
-    def __init__(self, strata: list[Stratum], curve: Curve, noise: Noise, origin: Array) -> None:
-        self._parts = [
-            (each.stands_for, Likelihood(each.points, curve, noise).centre(origin))
-            for each in strata
-        ]
+    def __init__(
+        self, strata: list[Stratum], likelihood_of: Callable[[Heights], Likelihood]
+    ) -> None:
+        self._parts = [(each.stands_for, likelihood_of(each.points)) for each in strata]
 
     def score(self, changes: Array, log_sigma: Array) -> Array:
         return np.asarray(sum(n * part.score(changes, log_sigma) for n, part in self._parts))
@@ -92,6 +95,7 @@ def digest(whole: Likelihood, changes: Array, log_sigma: Array) -> Digest | None
     solver = np.linalg.pinv(terms)
     unexplained = 1 - np.vecdot(terms, solver.T)  # of a probe's miss, were it left out of the fit
 
+    likelihood_of = partial(Likelihood, curve=whole.curve, noise=whole.noise, origin=whole.origin)
     weightiest, count = _weightiest(whole), _FIRST_SAMPLE
     others = np.delete(np.arange(len(whole.points.x)), weightiest)
     while _GROWTH * count <= len(others):
@@ -100,8 +104,7 @@ def digest(whole: Likelihood, changes: Array, log_sigma: Array) -> Digest | None
             Stratum(whole.points.take(weightiest), 1),
             Stratum(whole.points.take(rows), len(others) / count),
         ]
-        sample = Sample(strata, whole.curve, whole.noise, whole.origin)
-        gaps = exact - sample.score(changes, log_sigma)
+        gaps = exact - _Sample(strata, likelihood_of).score(changes, log_sigma)
         level = gaps.mean(axis=1, keepdims=True)  # taken out, since it may dwarf what varies
         correction = (gaps - level) @ solver.T
         misses = (gaps[0] - level[0] - terms @ correction[0]) / unexplained

@@ -1,6 +1,5 @@
 """A formula as a function of coefficients that are orthonormal at its best fit."""
 
-from collections.abc import Mapping
 
 import numpy as np
 from msgspec import Struct
@@ -51,12 +50,6 @@ class FormulaCurve(Struct, frozen=True, tag=True):
 
     def parameter_offsets(self, offsets: Array) -> Array:
         return transform(offsets, self.basis)
-
-    def with_parameters(self, coefficients: Array, given: Mapping[str, float]) -> Array:
-        """Change a curve's coefficients so that those of its parameters that are given hold."""
-        now = self.parameters(coefficients)
-        wanted = [given.get(*each) for each in zip(self.parameter_names, now, strict=True)]
-        return coefficients + np.linalg.solve(self.basis[self.moving], (wanted - now)[self.moving])
 
     def evaluate(self, coefficients: Array, x: Array) -> Array:
         """Return one curve at x (points,), in the user's units."""

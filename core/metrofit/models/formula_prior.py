@@ -19,10 +19,11 @@ import numpy as np
 from metrofit.arrays import Array, Indexes, chunks, squared_norm
 from metrofit.inputs.laws import Law
 from metrofit.models.formula_curve import FormulaCurve
+from metrofit.models.gram_schmidt import back_substitute, orthonormalise
 from metrofit.models.likelihood import Likelihood
 from metrofit.models.noise import PRIOR_SD
 from metrofit.models.priors import StatedPrior, log_normal, spreads
-from metrofit.models.separable import Separable, Solved, back_substitute, orthonormalise
+from metrofit.models.separable import Separable, Solved
 
 _SKETCH_POINTS = 10  # for each coefficient
 _NEAR = 2.5**2  # squared standard deviations, within which a draw is taken to be in the basin

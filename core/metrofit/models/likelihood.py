@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from metrofit.arrays import LOG_2PI, Array, chunks
-from metrofit.models.design import Curve, Tangent, design
+from metrofit.models.curve import Curve
+from metrofit.models.design import Tangent, design
 from metrofit.models.formula_curve import FormulaCurve
 from metrofit.models.noise import FREEDOM, Noise
 from metrofit.models.points import Heights
@@ -38,8 +39,9 @@ class Slope(NamedTuple):
 class Likelihood:
     """A curve's likelihood, as a function of its coefficients' change from an origin."""
 
-    def __init__(self, points: Heights, curve: Curve, noise: Noise) -> None:
-        self.points, self.noise, self._design = points, noise, design(points, curve)
+    def __init__(self, points: Heights, curve: Curve, noise: Noise, origin: Array) -> None:
+        self.points, self.noise = points, noise
+        self._design = design(points, curve).centre(origin)
         self.curve, self._heavy = curve, noise.kind == "student"
         self._signs = np.sign(points.height_units()[1]) if noise.kind == "proportional" else None
         # Added to each squared residual. Otherwise σ collapses on points that fit exactly.

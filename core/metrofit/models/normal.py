@@ -14,6 +14,7 @@ import numpy as np
 
 from metrofit.arrays import LOG_2PI, Array, squared_norm
 from metrofit.models.base import BestFit, Gaussian, Score
+from metrofit.models.curve import change_to
 from metrofit.models.noise import MAX_SIGMA, PRIOR_SD, Noise
 from metrofit.models.polynomial import Polynomial
 from metrofit.models.projection import Projection
@@ -85,7 +86,7 @@ class NormalModel:
         return offsets * (sigma / math.sqrt(self._projection.n))[..., None], sigma
 
     def locate(self, parameters: Mapping[str, float]) -> Array:
-        change = self.curve.with_parameters(self.origin, parameters) - self.origin
+        change = change_to(self.curve, self.origin, parameters)
         usual, root_n = math.exp(self._log_sigma), math.sqrt(self._projection.n)
         if self.noise.sigma_given:
             return change * root_n / usual

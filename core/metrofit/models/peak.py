@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from metrofit.models.design import Curve
+from metrofit.models.curve import Curve
 from metrofit.models.digest import Digest
 from metrofit.models.mode import Mode
 

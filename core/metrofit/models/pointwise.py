@@ -9,7 +9,7 @@ place in its range. That has no bounds, so a posterior that leans on one is stil
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy.special import expit
@@ -17,7 +17,8 @@ from scipy.special import expit
 from metrofit.arrays import Array, squared_norm
 from metrofit.inputs.laws import Law
 from metrofit.models.base import BestFit, Gaussian, Score
-from metrofit.models.digest import Digested, Sample
+from metrofit.models.curve import change_to
+from metrofit.models.digest import Digested
 from metrofit.models.formula_curve import FormulaCurve
 from metrofit.models.formula_prior import FormulaPrior
 from metrofit.models.likelihood import Likelihood
@@ -37,13 +38,10 @@ class PointwiseModel(ABC):
         self.curve, self.noise, self.origin = peak.curve, noise, mode.coefficients
         self.spare_points = len(points.x) - len(self.origin)
         self._sd = np.sqrt(mode.covariance.diagonal())
-        self._whole = cache(lambda: Likelihood(points, peak.curve, noise).centre(mode.coefficients))
-        self._scorer: Likelihood | Digested = (
-            Digested(
-                peak.digest, Sample(peak.digest.strata, peak.curve, noise, self.origin), self._whole
-            )
-            if peak.digest
-            else self._whole()
+        likelihood_of = partial(Likelihood, curve=self.curve, noise=noise, origin=self.origin)
+        self._whole = cache(partial(likelihood_of, points))
+        self._scorer = (
+            Digested(peak.digest, likelihood_of, self._whole) if peak.digest else self._whole()
         )
         self._low, self._span = math.log(noise.low), math.log(MAX_SIGMA / noise.low)
         self._constant = np.log(self._sd[: len(self.origin)]).sum()
@@ -92,7 +90,7 @@ class PointwiseModel(ABC):
         return changes, np.exp(log_sigma)
 
     def locate(self, parameters: Mapping[str, float]) -> Array:
-        change = self.curve.with_parameters(self.origin, parameters) - self.origin
+        change = change_to(self.curve, self.origin, parameters)
         return np.pad(change, (0, len(self._sd) - len(change))) / self._sd
 
     def best_fit(self) -> BestFit:

@@ -1,7 +1,6 @@
 """A polynomial as a function of its coefficients in a well-conditioned basis."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 from msgspec import Struct
@@ -131,14 +130,6 @@ class Polynomial(Struct, frozen=True, tag=True):
         parameters = self.parameter_offsets(coefficients)
         parameters[0] += self.y_shift
         return parameters
-
-    def with_parameters(self, coefficients: Array, given: Mapping[str, float]) -> Array:
-        """Change a curve's coefficients so that those of its parameters that are given hold."""
-        now = self.parameters(coefficients)
-        wanted = [given.get(*each) for each in zip(self.parameter_names, now, strict=True)]
-        if not np.isfinite(self.to_powers).all():
-            return coefficients
-        return coefficients + np.linalg.solve(self.to_powers, (wanted - now) / self.y_scale)
 
     def parameter_offsets(self, offsets: Array) -> Array:
         """Map changes of the coefficients (..., coefficients) to changes of c0…cN."""

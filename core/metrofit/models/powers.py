@@ -11,6 +11,7 @@ import numpy as np
 
 from metrofit.arrays import LOG_2PI, Array
 from metrofit.models.base import Score
+from metrofit.models.curve import change_to
 from metrofit.models.noise import Noise
 from metrofit.models.polynomial import Polynomial
 from metrofit.models.projection import Projection
@@ -37,7 +38,7 @@ class PowerModel:
         n, size, domain = projection.n, len(to_powers), projection.domain
         to_legendre = domain.powers_to_legendre(size) @ to_powers
         self.curve = Polynomial(domain, 0.0, 1.0, to_legendre, to_powers)
-        self.origin = self.curve.with_parameters(np.zeros(size), origin)
+        self.origin = change_to(self.curve, np.zeros(size), origin)
         self.noise, self.spare_points = noise, n - size
         weighed = projection.error_of(self.curve).about(self.origin)
         self.chi_square = weighed.over(noise.low)  # minus twice the log density, up to a constant
@@ -53,7 +54,7 @@ class PowerModel:
         return states, np.full(states.shape[:-1], self.noise.low)
 
     def locate(self, parameters: Mapping[str, float]) -> Array:
-        return self.curve.with_parameters(self.origin, parameters) - self.origin
+        return change_to(self.curve, self.origin, parameters)
 
     def best_fit(self) -> None:
         return None

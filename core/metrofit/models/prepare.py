@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from metrofit.arrays import Array
 from metrofit.inputs.request import FitRequest
-from metrofit.models.points import Heights, far_from_the_rest, standardise, true_x
+from metrofit.models.points import Heights, standardise, true_x
+from metrofit.models.readings import far_from_the_rest
 
 _VAST = 1e6
 

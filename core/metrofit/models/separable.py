@@ -4,7 +4,6 @@ This is variable projection (Golub and Pereyra 1973), with Kaufman's derivative.
 (guesses, points), or broadcast to that.
 """
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +11,8 @@ import numpy as np
 from metrofit.arrays import Array, Mask, chunks, squared_norm
 from metrofit.formula.structure import angles, linear_parameters
 from metrofit.inputs.laws import Law
+from metrofit.models.gram_schmidt import back_substitute, orthonormalise, project_out
 
-# The share of a column's square that is left when it repeats the others. Columns that move with
-# the guess get less rope, or a search would chase a limit, such as a peak as flat as a line.
-_DEPENDENT = {1: 1e-26, 2: 1e-10}
 _MOST_RADIANS = 100  # between neighbouring points, on average: 16 periods
 _CACHED = 32_768  # values in an array at a time
 
@@ -73,7 +70,7 @@ class Separable:
         base, columns = self.formula.slopes(self.x, given, self.linear)
         weighed = (columns[index] * self.weights for index in self.linear)
         axes, triangle = orthonormalise(weighed, len(values), self._searching)
-        residuals, along = _project_out(self.target - base * self.weights, axes, len(values))
+        residuals, along = project_out(self.target - base * self.weights, axes, len(values))
         values[:, self.linear] = back_substitute(triangle, along)
         residuals = np.broadcast_to(residuals, (len(values), len(self.x)))
         return Solved(values, residuals, axes, triangle)
@@ -85,7 +82,7 @@ class Separable:
         _, slopes = self.formula.slopes(self.x, solved.values.T[..., None], wanted)
         columns = (slopes[index] * self.weights for index in wanted)
         cleaned = (c if np.isfinite(c.sum()) else np.where(np.isfinite(c), c, 0) for c in columns)
-        return [_project_out(column, solved.axes, count)[0] for column in cleaned]
+        return [project_out(column, solved.axes, count)[0] for column in cleaned]
 
     def cost(self, guesses: Array) -> Array:
         """Return each guess's sum of squares, or infinity if it has none."""
@@ -155,47 +152,3 @@ class Separable:
             aliased |= np.abs(last - first) > most
             aliased |= np.abs(first) * np.ptp(ends) > most * np.abs(ends).max()
         return aliased
-
-
-def orthonormalise(
-    columns: Iterable[Array], count: int, strict: bool = False
-) -> tuple[list[Array], Array]:
-    """Run modified Gram-Schmidt for every guess at once. A column that adds nothing becomes 0."""
-    axes: list[Array] = []
-    parts = []
-    for column in columns:
-        rest, along = _project_out(column, axes, count)
-        square = squared_norm(rest)
-        kept = (
-            square > _DEPENDENT[rest.ndim if strict else 1] * squared_norm(along)
-            if axes
-            else square > 0
-        )
-        length = np.sqrt(np.where(kept, square, 0))
-        axes.append(rest * np.where(kept, 1 / length, 0)[..., None])
-        parts.append((along, length))
-    triangle = np.zeros((count, len(axes), len(axes)))
-    for index, (along, length) in enumerate(parts):
-        triangle[:, :index, index], triangle[:, index, index] = along, length
-    return axes, triangle
-
-
-def back_substitute(triangle: Array, right: Array) -> Array:
-    """Solve (guesses, size, size) for (guesses, size), with 0 where the diagonal has one."""
-    solution = np.zeros(right.shape)
-    for index in reversed(range(right.shape[1])):
-        rest, pivot = (
-            right[:, index] - np.vecdot(triangle[:, index], solution),
-            triangle[:, index, index],
-        )
-        solution[:, index] = np.where(pivot != 0, rest / pivot, 0)
-    return solution
-
-
-def _project_out(column: Array, axes: list[Array], count: int) -> tuple[Array, Array]:
-    """Return what is left of a column, and its length along each axis (guesses, axes)."""
-    along = np.empty((count, len(axes)))
-    for index, axis in enumerate(axes):
-        along[:, index] = length = np.vecdot(axis, column)
-        column = column - length[..., None] * axis
-    return column, along

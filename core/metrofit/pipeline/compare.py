@@ -11,8 +11,7 @@ from metrofit.errors import InputError
 from metrofit.inputs.request import FitRequest
 from metrofit.pipeline.isolation import Failed, Job
 from metrofit.planning import Plan
-from metrofit.results.outcome import MOST_DRAWS
-from metrofit.results.posterior import Ensemble
+from metrofit.results.posterior import MOST_DRAWS, Ensemble
 from metrofit.results.scatter import Scatter
 from metrofit.results.schema import FitWarning, ModelResult, Result
 from metrofit.results.scrutiny import scrutinise

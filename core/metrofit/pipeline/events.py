@@ -7,7 +7,7 @@ import numpy as np
 
 from metrofit.arrays import Array, finite, repeatable
 from metrofit.models.base import Curved
-from metrofit.models.design import Curve
+from metrofit.models.curve import Curve
 from metrofit.models.polynomial import Polynomial
 from metrofit.planning import JUMP
 from metrofit.results.legend import color_of, label_of
@@ -93,7 +93,8 @@ def _six_digits(values: Array) -> Any:
     """Return nested lists of numbers that JSON writes in six digits, and `None` for no number."""
     places = 5 - np.floor(np.log10(np.abs(values), where=values != 0, out=np.zeros(values.shape)))
     power = 10 ** np.abs(places)
-    rounded = np.where(places > 0, np.rint(values * power) / power, np.rint(values / power) * power)
+    small, large = np.rint(values * power) / power, np.rint(values / power) * power
+    rounded = np.where(places > 0, small, large)
     if (rare := ~(power <= _EXACT_POWER)).any():
         rounded = rounded.astype(object)
         rounded[rare] = [finite(float(f"{value:.6g}")) for value in values[rare]]

@@ -19,7 +19,7 @@ from metrofit.models.base import Model
 from metrofit.models.family import Family
 from metrofit.pipeline.events import SHOWN_CHAINS, Event, ModelDone, Progress
 from metrofit.pipeline.samplers import Sampler, start_sampler
-from metrofit.planning import JUMP, Plan
+from metrofit.planning import Plan
 from metrofit.results.outcome import Outcome, Sampled, conclude, conclude_family
 from metrofit.samplers.adaptive import Adaptive
 from metrofit.samplers.record import Best, Draws, Trace, traced_steps
@@ -69,12 +69,7 @@ def start(plan: Plan, job: str) -> Run:
         step=0,
         draws=Draws.empty(settings.chains, state.position.shape[1], len(plan.models)),
         best=Best.of(state) if settings.habits.sigma else None,
-        trace=_trace(
-            plan.family() if job == JUMP else None,
-            np.array([0]),
-            state.position[:, None],
-            state.sse[:, None],
-        ),
+        trace=_trace(plan.target(job), np.array([0]), state.position[:, None], state.sse[:, None]),
         reported=0,
         seconds=plan.seconds[job] + time.thread_time() - started,
     )
@@ -115,7 +110,7 @@ def _generator(plan: Plan, job: str, step: int) -> Generator:
     return Generator(SFC64(SeedSequence(plan.settings.seed, spawn_key=key)))
 
 
-def _trace(target: Model | Family | None, steps: Indexes, positions: Array, sse: Array) -> Trace:
+def _trace(target: Model | Family, steps: Indexes, positions: Array, sse: Array) -> Trace:
     return Trace(steps, sse, target.degree_of(positions) if isinstance(target, Family) else None)
 
 

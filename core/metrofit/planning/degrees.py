@@ -63,8 +63,8 @@ class DegreeSurveyor(NamedTuple):
 
     def likelihood(self, degree: int, noise: Noise) -> Likelihood:
         """Return a degree's likelihood, measured from its least squares."""
-        likelihood = Likelihood(self.points, self.projection.curve(degree), noise)
-        return likelihood.centre(self.projection.coefficients[: self.projection.size(degree)])
+        origin = self.projection.coefficients[: self.projection.size(degree)]
+        return Likelihood(self.points, self.projection.curve(degree), noise, origin)
 
     def _up_to(self, best: int) -> list[int]:
         highest = max(USUAL_DEGREE, best + _MARGIN)
@@ -87,13 +87,13 @@ class DegreeSurveyor(NamedTuple):
         if _leads_to(peak, start, len(self.points.x)):
             return peak
         curve = self.projection.curve(degree)
-        there = Likelihood(self.points, curve, noise).centre(start)
+        there = Likelihood(self.points, curve, noise, start)
         return max(peak, find_mode(there, NormalPrior(curve, noise)), key=lambda m: m.log_evidence)
 
     def _trusting(self, degree: int, noise: Noise, mode: Mode) -> Projection | None:
         """Project with each point counting as a fit trusts it, if that all but ignores some."""
         points = self.points
-        fit = Likelihood(points, self.projection.curve(degree), noise).centre(mode.coefficients)
+        fit = Likelihood(points, self.projection.curve(degree), noise, mode.coefficients)
         trust = fit.trust(math.exp(mode.log_sigma))
         if trust.min() >= (_DISCOUNTED_AMONG_FEW if len(trust) < _FEW else _DISCOUNTED):
             return None

@@ -10,7 +10,8 @@ from metrofit.inputs.request import FitRequest
 from metrofit.inputs.settings import BarsUse, NoiseKind
 from metrofit.models.likelihood import LOG_T_PEAK
 from metrofit.models.noise import FREEDOM, MAX_SIGMA, Noise, student_scale
-from metrofit.models.points import Heights, far_from_the_rest, last_digit, reading_step
+from metrofit.models.points import Heights
+from metrofit.models.readings import far_from_the_rest, last_digit, reading_step
 from metrofit.planning.outliers import find_outliers
 from metrofit.planning.survey import Survey, Surveyor
 

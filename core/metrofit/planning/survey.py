@@ -60,7 +60,7 @@ class Surveyor(NamedTuple):
     def fit_of(self, survey: Survey, name: str) -> tuple[Likelihood, float]:
         """Return a model's likelihood, centred on its mode, and its σ if it has a peak."""
         if peak := survey.peaks.get(name):
-            fit = Likelihood(self.points, peak.curve, survey.noise).centre(peak.mode.coefficients)
+            fit = Likelihood(self.points, peak.curve, survey.noise, peak.mode.coefficients)
             return fit, math.exp(peak.mode.log_sigma)
         return DegreeSurveyor(*self[:3]).likelihood(degree_named(name), survey.noise), math.nan
 
@@ -68,7 +68,8 @@ class Surveyor(NamedTuple):
         """Climb from each optimum, and keep the highest."""
         climbed = []
         for curve in curves:
-            start, stated = Likelihood(self.points, curve, noise), StatedPrior(law, curve)
+            start = Likelihood(self.points, curve, noise, np.zeros(len(curve.moving)))
+            stated = StatedPrior(law, curve)
             mode = find_mode(start, stated)
             fit = start.centre(mode.coefficients)
             mode = replace(mode, log_evidence=mode.log_evidence + log_volume(fit, curve, stated))

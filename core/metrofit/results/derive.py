@@ -8,7 +8,7 @@ from metrofit.arrays import finite, repeatable
 from metrofit.errors import InputError, quote
 from metrofit.formula import parse
 from metrofit.inputs.queries import DeriveRequest
-from metrofit.results.outcome import describe
+from metrofit.results.intervals import describe
 from metrofit.results.posterior import Ensemble
 from metrofit.results.schema import Estimate
 
@@ -37,7 +37,6 @@ def derive(ensemble: Ensemble, query: DeriveRequest) -> Estimate:
     draws = np.ravel(expression(0, [drawn[name] for name in expression.names]))
     if (defined := np.isfinite(draws)).mean() < _MOSTLY:
         return Estimate(estimate=finite(estimate))
-    centre = np.array([estimate])
-    return describe(centre, centre, draws[None, defined] - estimate, query.level or ensemble.level)[
-        0
-    ]
+    centre, offsets = np.array([estimate]), draws[None, defined] - estimate
+    (described,) = describe(centre, centre, offsets, query.level or ensemble.level)
+    return described

@@ -31,7 +31,7 @@ def _cells(result: Result, names: list[str]) -> list[str]:
     return [
         f"{result.n:,}",
         best.name,
-        "–" if best.probability is None else percent(best.probability),
+        "–" if best.probability is None or len(result.models) == 1 else percent(best.probability),
         *estimates.values(),
         r_squared(best.r_squared),
         result.verdict,

@@ -1,7 +1,7 @@
 """One label and one colour per model, the same in every plot."""
 
 from metrofit.inputs.settings import USUAL_DEGREE
-from metrofit.models.design import Curve
+from metrofit.models.curve import Curve
 from metrofit.models.polynomial import Polynomial
 from metrofit.planning import JUMP
 from metrofit.results.wording import curve_label

@@ -5,23 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
 
-from metrofit.arrays import Array, finite
+from metrofit.arrays import Array
 from metrofit.errors import InputError
 from metrofit.models.base import BestFit, Model
 from metrofit.models.family import Family
 from metrofit.models.formula_curve import FormulaCurve
 from metrofit.models.pointwise import FormulaModel
 from metrofit.planning import Plan
-from metrofit.results.equations import write_equation
+from metrofit.results.entry import write_entry
 from metrofit.results.looseness import loose_parameters
-from metrofit.results.posterior import Posterior, interval
-from metrofit.results.schema import Diagnostics, Estimate, ModelResult, Parameter
+from metrofit.results.posterior import MOST_DRAWS, Posterior
+from metrofit.results.schema import Diagnostics, ModelResult
 from metrofit.samplers.diagnostics import Mixing, measure_mixing
 from metrofit.samplers.record import Best, Draws
 
-MOST_DRAWS = 4_000  # kept of one model, over all its chains
 _FEWEST_VISITS = 40  # to a degree, for its intervals to mean anything
 
 
@@ -47,20 +45,14 @@ def conclude(model: Model, sampled: Sampled, plan: Plan) -> Outcome:
     best = model.best_fit() or _best_seen(model, sampled.best)
     states = sampled.draws.states.astype(np.float64)
     posterior = _posterior(model, best, states)
-    quantities = _quantities(posterior)
     held = [i for i, name in enumerate(model.curve.parameter_names) if _is_held(model, plan, name)]
-    outcome = _outcome(
-        model,
-        best,
-        posterior,
-        measure_mixing(np.delete(quantities, held, axis=0)),
-        sampled,
-        plan,
-        log_evidence=_log_evidence(model, sampled.draws, plan),
+    mixing = measure_mixing(np.delete(posterior.quantities(), held, axis=0))
+    diagnostics, log_evidence = (
+        _diagnostics(sampled, mixing),
+        _log_evidence(model, sampled.draws, plan),
     )
-    if not isinstance(model, FormulaModel):
-        return outcome
-    return replace(outcome, loose=loose_parameters(model))
+    entry = write_entry(plan, posterior, best, diagnostics, log_evidence=log_evidence)
+    return _outcome(model, entry, posterior, mixing)
 
 
 def conclude_family(family: Family, sampled: Sampled, plan: Plan) -> list[Outcome]:
@@ -76,21 +68,30 @@ def conclude_family(family: Family, sampled: Sampled, plan: Plan) -> list[Outcom
         assert best is not None
         posterior = _posterior(model, best, own, enough=own[..., 0].size >= _FEWEST_VISITS)
         share = float(visits[index] / visits.sum())
-        outcomes.append(_outcome(model, best, posterior, mixing, sampled, plan, probability=share))
+        entry = write_entry(plan, posterior, best, _diagnostics(sampled, mixing), probability=share)
+        outcomes.append(_outcome(model, entry, posterior, mixing))
     return outcomes
 
 
-def describe(estimates: Array, origins: Array, offsets: Array, level: float) -> list[Estimate]:
-    """Summarise quantities whose draws are `origins` plus `offsets` (quantities, draws)."""
-    units = np.abs(offsets).max(axis=1)  # so that squares neither overflow nor underflow
-    units[units == 0] = 1
-    scaled = offsets / units[:, None]
-    mean, sd = origins + units * scaled.mean(axis=1), units * scaled.std(axis=1)
-    low, high = (origins + units * end for end in interval(scaled, level))
-    return [
-        Estimate(**dict(zip(Estimate.model_fields, map(finite, row), strict=True)))
-        for row in zip(estimates, mean, sd, low, high, strict=True)
-    ]
+def _outcome(model: Model, entry: ModelResult, posterior: Posterior, mixing: Mixing) -> Outcome:
+    return Outcome(
+        entry,
+        posterior.thin(MOST_DRAWS),
+        converged=mixing.trusted,
+        undetermined=not model.noise.sigma_given and model.spare_points <= 0,
+        loose=loose_parameters(model) if isinstance(model, FormulaModel) else [],
+    )
+
+
+def _diagnostics(sampled: Sampled, mixing: Mixing) -> Diagnostics:
+    return Diagnostics(
+        ess=mixing.ess,
+        r_hat=mixing.r_hat,
+        acceptance=sampled.draws.acceptance,
+        chains=len(sampled.draws.moves),
+        draws=sampled.draws.count,
+        seconds=sampled.seconds,
+    )
 
 
 def _log_evidence(model: Model, draws: Draws, plan: Plan) -> float:
@@ -132,66 +133,3 @@ def _posterior(model: Model, best: BestFit, states: Array, enough: bool = True) 
         has_intervals=enough and (model.noise.sigma_given or model.spare_points > 0),
         unknowable=model.curve.tangled if isinstance(model.curve, FormulaCurve) else [],
     )
-
-
-def _quantities(posterior: Posterior) -> Array:
-    """Return (quantities, chains, draws): the parameters' offsets, and σ unless it is given.
-
-    Offsets rather than values, since on exact data the values differ by less than their rounding.
-    """
-    offsets, sigma = posterior.in_user_units()
-    return offsets if posterior.sigma_given else np.concatenate([offsets, [sigma]])
-
-
-def _outcome(
-    model: Model,
-    best: BestFit,
-    posterior: Posterior,
-    mixing: Mixing,
-    sampled: Sampled,
-    plan: Plan,
-    log_evidence: float = math.nan,
-    probability: float | None = None,
-) -> Outcome:
-    curve, draws = model.curve, sampled.draws
-    origins = estimates = curve.parameters(best.coefficients)
-    if not model.noise.sigma_given:
-        estimates = np.append(estimates, model.noise.unit * best.sigma)
-        origins = np.append(origins, 0)
-    if posterior.has_intervals:
-        offsets = _quantities(posterior).reshape(len(estimates), -1)
-        described = describe(estimates, origins, offsets, plan.settings.level)
-    else:
-        described = [Estimate(estimate=finite(estimate)) for estimate in estimates]
-    parameters = [
-        Parameter(name=name, estimate=found.estimate)
-        if name in posterior.unknowable
-        else Parameter(name=name, **dict(found))
-        for name, found in zip(curve.parameter_names, described, strict=False)
-    ]
-    typed = curve if isinstance(curve, FormulaCurve) and curve.degree is None else None
-    total = plan.total_squares
-    report = ModelResult(
-        name=curve.name,
-        degree=curve.degree,
-        formula=typed.text if typed else None,
-        preset=typed.preset if typed else None,
-        probability=probability,
-        log_evidence=finite(log_evidence),
-        sse=finite(best.sse),
-        r_squared=finite(1 - best.sse / total) if 0 < total < math.inf else None,
-        parameters=parameters,
-        sigma=None if model.noise.sigma_given else described[-1],
-        equation=write_equation(posterior),
-        theta=best.coefficients.tolist() if plan.settings.sampler == "classic" else None,
-        diagnostics=Diagnostics(
-            ess=mixing.ess,
-            r_hat=mixing.r_hat,
-            acceptance=draws.acceptance,
-            chains=len(draws.moves),
-            draws=draws.count,
-            seconds=sampled.seconds,
-        ),
-    )
-    undetermined = not model.noise.sigma_given and model.spare_points <= 0
-    return Outcome(report, posterior.thin(MOST_DRAWS), mixing.trusted, undetermined)

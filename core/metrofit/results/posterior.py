@@ -8,10 +8,12 @@ from msgspec.structs import replace
 
 from metrofit.arrays import Array, Indexes, Singles
 from metrofit.errors import InputError, quote
-from metrofit.models.design import Curve
+from metrofit.models.curve import Curve
 from metrofit.planning import JUMP
 from metrofit.results.scatter import Scatter
 from metrofit.samplers.record import Trace
+
+MOST_DRAWS = 4_000  # kept of one model, over all its chains
 
 
 class Posterior(Struct, frozen=True):
@@ -34,19 +36,22 @@ class Posterior(Struct, frozen=True):
         kept = spread_over(draws, most // chains)
         return replace(self, offsets=self.offsets.take(kept, 1), sigma=self.sigma.take(kept, 1))
 
-    def in_user_units(self) -> tuple[Array, Array]:
-        """Return the parameters' offsets (parameters, chains, draws), and σ (chains, draws)."""
+    def quantities(self) -> Array:
+        """Return (quantities, chains, draws): the parameters' offsets, and σ unless it is given.
+
+        Offsets rather than values, which on exact data differ by less than their rounding.
+        """
         offsets = self.offsets.reshape(-1, len(self.estimate)).astype(np.float64)
-        moved = self.curve.parameter_offsets(offsets).T
-        sigma = self.sigma_unit * self.sigma.astype(np.float64)
-        return moved.reshape(len(moved), *sigma.shape), sigma
+        rows = self.curve.parameter_offsets(offsets).T
+        if not self.sigma_given:
+            rows = np.vstack([rows, self.sigma_unit * self.sigma.ravel().astype(np.float64)])
+        return rows.reshape(len(rows), *self.sigma.shape)
 
     def named_draws(self) -> dict[str, Array]:
         """Return each parameter's draws (chains, draws), and σ's unless it is given."""
-        offsets, sigma = self.in_user_units()
-        values = self.curve.parameters(self.estimate)[:, None, None] + offsets
-        draws = dict(zip(self.curve.parameter_names, values, strict=True))
-        return draws if self.sigma_given else draws | {sigma_name(draws): sigma}
+        names, values = self.curve.parameter_names, self.quantities()
+        values[: len(names)] += self.curve.parameters(self.estimate)[:, None, None]
+        return dict(zip([*names, sigma_name(names)], values, strict=False))
 
 
 class Ensemble(Struct, frozen=True):
@@ -87,16 +92,3 @@ def sigma_name(parameters: Container[str]) -> str:
 def spread_over(length: int, count: int) -> Indexes:
     """Return `count` evenly spaced indexes below `length`."""
     return np.arange(count) * length // max(count, 1)
-
-
-def interval(draws: Array, level: float) -> tuple[Array, Array]:
-    """Return the central interval of each row of draws (rows, draws), which it sorts in place."""
-    # Sorting is vectorised, so it beats the partition inside numpy.quantile several times over.
-    draws.sort(axis=1)
-    last = draws.shape[1] - 1
-    inset, fraction = divmod((1 - level) / 2 * last, 1)
-    outer, inner = int(inset), min(int(inset) + 1, last)
-    return (
-        (1 - fraction) * draws[:, outer] + fraction * draws[:, inner],
-        (1 - fraction) * draws[:, last - outer] + fraction * draws[:, last - inner],
-    )

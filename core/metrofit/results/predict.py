@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrofit.arrays import Array, finite_list, repeatable
+from metrofit.arrays import Array, chunks, finite_list, repeatable
 from metrofit.inputs.queries import PredictRequest
-from metrofit.models.design import Curve
-from metrofit.results.outcome import MOST_DRAWS
-from metrofit.results.posterior import Ensemble, interval, spread_over
+from metrofit.models.curve import Curve
+from metrofit.results.intervals import interval
+from metrofit.results.posterior import MOST_DRAWS, Ensemble, spread_over
 from metrofit.results.scatter import standard_noise
 from metrofit.results.schema import Prediction
 
@@ -68,8 +68,7 @@ class Bands:
     def _draws(self, x: Array, y: Array) -> Iterator[tuple[slice, Array]]:
         """Yield some of the places, and the pool's curves there (places, draws), less y."""
         gaps = [share.curve.evaluate(share.estimate, x) - y for share in self._pool]
-        for start in range(0, len(x) if gaps else 0, _CHUNK):
-            at = slice(start, start + _CHUNK)
+        for at in chunks(len(x) if gaps else 0, _CHUNK):
             parts = [
                 gap[at, None] + share.curve.departures(share.estimate, share.offsets, x[at])
                 for gap, share in zip(gaps, self._pool, strict=True)

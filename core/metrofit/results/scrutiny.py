@@ -26,7 +26,7 @@ _FEWEST_SPARE = 3  # with fewer, typed points often fit a higher degree exactly 
 
 
 class Findings(NamedTuple):
-    outliers: list[int] = []  # noqa: RUF012 (a tuple's default is never changed)
+    outliers: list[int]
     exact: bool = False
     pattern: bool = False
     bars_factor: float | None = None  # the scatter over the error bars, if they disagree
@@ -36,9 +36,9 @@ def scrutinise(request: FitRequest, plan: Plan, best: Outcome) -> Findings:
     """Examine the residuals, unless the sampler only assumed a noise or no point is spare."""
     posterior, noise = best.posterior, plan.noise
     if request.habits.sigma or plan.projection.n <= len(posterior.estimate):
-        return Findings()
+        return Findings(outliers=[])
     points = plan.points or weighed_points(request)
-    fit = Likelihood(points, posterior.curve, noise).centre(posterior.estimate)
+    fit = Likelihood(points, posterior.curve, noise, posterior.estimate)
     reported = best.report.sigma.estimate if best.report.sigma else None
     sigma = max(noise.low if reported is None else reported / noise.unit, noise.low)
     outliers, misfit = find_outliers(fit, sigma)

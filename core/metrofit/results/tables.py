@@ -47,12 +47,13 @@ def as_cells(result: Result, level: float) -> tuple[Table, Table]:
     models = [
         ["Model", "Probability", "Squared error", "R²", "Accepted", "Effective draws", "R-hat"]
     ]
+    lone = len(result.models) == 1  # so that its probability says nothing
     for model in result.models:
         found = model.diagnostics
         models.append(
             [
                 model.name if model.formula is None else f"{model.name}: {model_label(model)}",
-                "–" if model.probability is None else percent(model.probability),
+                "–" if model.probability is None or lone else percent(model.probability),
                 significant(model.sse),
                 r_squared(model.r_squared),
                 f"{significant(100 * found.acceptance, 2)}%",
