@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import metrofit
-from metrofit.inputs.reading import ReadOptions, bulk, open_table, take_groups
+from metrofit.inputs.reading import ReadOptions, bulk, open_table, rows, take_groups
 from tests.reading.files import lists, read
 
 COUNT = 20_000
@@ -28,6 +28,8 @@ def lines(template):
         ("  {x:8}  {y}", "."),
         ('"a",{x},{y}', "."),
         ("{date},{y}", "."),
+        ("{date}:00Z\t{y}", "."),
+        ("{date}:00.5-03:30,{y}", "."),
     ],
 )
 @pytest.mark.parametrize("oddity", [None, "", "# {x},{y}", "gap", "total"])
@@ -45,6 +47,30 @@ def test_the_shortcut_changes_nothing(monkeypatch, template, decimal, oddity):
     assert (quick.lines.tolist(), quick.y[-1]) == (slow.lines.tolist(), Y[-1])
 
 
+@pytest.mark.parametrize("template", ["{x},{y}", "a {x},{x},{y}", "{x} {y}", "{date}|{y}"])
+def test_odd_lines_throughout_are_sifted_from_the_rest(monkeypatch, template):
+    content = lines(template)
+    for index in range(1_050, COUNT, 100):
+        content[index] = content[index].replace(str(Y[index]), "-")
+        content[index + 1] += "\n\n# a note\n-----"
+    text, judged = "\n\n".join(content), []
+    judge = rows._Reader._judge
+    monkeypatch.setattr(rows._Reader, "_judge", lambda *row: judged.append(1) or judge(*row))
+    quick = read(text)
+    assert len(judged) < COUNT / 10
+    monkeypatch.setattr(bulk, "_read_clean", lambda *_: None)
+    slow = read(text)
+    assert len(quick.skipped) == 190
+    assert (lists(quick), quick.skipped) == (lists(slow), slow.skipped)
+    assert quick.lines.tolist() == slow.lines.tolist()
+
+
+def test_a_cell_of_several_lines_is_not_sifted_apart():
+    content = lines("{x},{y},a")
+    content[9_000] = f'9000,{Y[9_000]},"so\nwe saw\n1,2,b\n"'
+    assert read("\n".join(content)).y.tolist() == Y
+
+
 @pytest.mark.parametrize("row", ["1,5.2.1", "1,inf", "1,2,3", "words"])
 def test_a_fault_deep_in_a_file_is_found(row):
     content = lines("{x},{y}")
@@ -55,8 +81,8 @@ def test_a_fault_deep_in_a_file_is_found(row):
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_a_long_file_is_read_from_its_path(tmp_path, ending):
-    rows = "".join(f'{row},"{"é" * 101}"{ending}' for row in lines("{x},{y}"))
-    (path := tmp_path / "long.csv").write_bytes(f"t,höhe,note{ending}{rows}".encode())
+    body = "".join(f'{row},"{"é" * 101}"{ending}' for row in lines("{x},{y}"))
+    (path := tmp_path / "long.csv").write_bytes(f"t,höhe,note{ending}{body}".encode())
     points = metrofit.read_points(path)
     assert (points.y.tolist(), points.y_label) == (Y, "höhe")
 
@@ -97,6 +123,6 @@ def test_a_file_past_a_limit_is_refused(unit, count, limit):
 def test_a_small_file_loads_no_heavy_library():
     script = (
         "import io, sys, metrofit; metrofit.read_points(io.BytesIO(b'1,2\\n3,4'));"
-        "print({'pyarrow', 'python_calamine', 'dateutil'} & set(sys.modules))"
+        "print({'chardet', 'pyarrow', 'python_calamine', 'dateutil'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -4,7 +4,7 @@
     table      the grid's columns, and where its rows start (`layout`, `header`)
     roles      which columns are x, y and their errors (`names`)
     notation   how each writes its values (`numbers`, `dates`)
-    rows       every row as a point, a gap or a fault (`bulk` is its shortcut)
+    rows       every row as a point, a gap or a fault (`bulk` and `sifting` are its shortcut)
     assemble   the `Points`, with an account of the above
 
 A guess that could change a value is never made: the error names the option that settles it.

@@ -1,11 +1,11 @@
 """A long block of clean rows, read at once by Arrow.
 
-This is only a shortcut. It declines a block in which anything needs judging, and that block is then
-read row by row.
+This is only a shortcut. Whatever needs judging is left to be read row by row: the odd lines of a
+block if they can be sifted out, and otherwise all of it.
 """
 
 import os
-from collections.abc import Iterator
+import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -16,24 +16,44 @@ from metrofit.inputs.reading.cells import SUMMARY
 from metrofit.inputs.reading.dates import Dates
 from metrofit.inputs.reading.grid import GAPS, SPACES, Block
 from metrofit.inputs.reading.numbers import Numbers
+from metrofit.inputs.reading.sifting import sift
 from metrofit.inputs.reading.table import Column, Table
-from metrofit.inputs.reading.values import Field, Values
+from metrofit.inputs.reading.values import Field, Piece, Values
 
 _WORTHWHILE = 200_000  # bytes; fewer are read in less time than Arrow takes to import
 _THREADS = 4
+_ZONED = re.compile(r":[\d.]+(?:Z|[-+][\d:]+)$")
 _NOT_A_POINT = rf"^\s*(?:[#%!]|//|$|(?:{SUMMARY.pattern})\s*$)"
 
 
-def read_blocks(
-    table: Table, fields: list[Field], by: Column | None
-) -> Iterator[tuple[Block, Values | None]]:
-    """Give each block of the table, with its values if it is clean."""
-    blocks = table.blocks
-    if len(table.grid.content) < _WORTHWHILE or table.grid.separator == GAPS:
-        return ((block, None) for block in blocks)
+def read_pieces(table: Table, fields: list[Field], by: Column | None) -> list[Piece]:
+    """Return the table in order, with the values of its clean rows."""
+    if len(table.grid.content) < _WORTHWHILE or not _suits_arrow(table, fields, by):
+        return list(table.blocks)
     with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
-        values = pool.map(lambda block: _read_clean(table, block, fields, by), blocks)
-    return zip(blocks, values, strict=True)
+        blocks = pool.map(lambda block: _read_block(table, block, fields, by), table.blocks)
+    return [piece for pieces in blocks for piece in pieces]
+
+
+def _suits_arrow(table: Table, fields: list[Field], by: Column | None) -> bool:
+    typed = all(_arrow_type(table, field) is not None for field in fields)
+    apart = all(field.column != by for field in fields)
+    parted = table.grid.separator != GAPS and table.grid.separator.isascii()
+    return typed and apart and parted and len(_decimals(fields)) <= 1
+
+
+def _decimals(fields: list[Field]) -> set[str]:
+    notations = (field.notation for field in fields)
+    return {each.decimal for each in notations if isinstance(each, Numbers) and each.decimal}
+
+
+def _read_block(table: Table, block: Block, fields: list[Field], by: Column | None) -> list[Piece]:
+    if values := _read_clean(table, block, fields, by):
+        return [values]
+    sifted = sift(table, block, fields)
+    if sifted and (values := _read_clean(table, sifted.usual, fields, by)):
+        return list(sifted.interleave(values))
+    return [block]
 
 
 def _read_clean(
@@ -41,14 +61,11 @@ def _read_clean(
 ) -> Values | None:
     import pyarrow as pa
 
-    types = {str(field.column.position): _arrow_type(field) for field in fields}
-    marks = {f.notation.decimal for f in fields if isinstance(f.notation, Numbers)} - {None}
-    if None in types.values() or len(marks) > 1 or (by and str(by.position) in types):
-        return None
+    types = {str(field.column.position): _arrow_type(table, field) for field in fields}
     labels = str(next(column for column in table.columns if column.kind != "empty").position)
     texts = dict.fromkeys([labels, *([str(by.position)] if by else [])], pa.string())
     try:
-        cells = _parse(table, block.content, texts | types, marks.pop() if marks else ".")
+        cells = _parse(table, block.content, texts | types, min(_decimals(fields), default="."))
     except pa.ArrowInvalid:
         return None
     if len(cells) != block.height:
@@ -62,15 +79,16 @@ def _read_clean(
     return Values(np.arange(block.line, block.line + block.height), numbers, groups)
 
 
-def _arrow_type(field: Field) -> Any:
+def _arrow_type(table: Table, field: Field) -> Any:
     import pyarrow as pa
 
     if isinstance(field.notation, Dates):
-        return pa.timestamp("us")
+        zoned = any(map(_ZONED.search, table.samples[field.column.position][:1]))
+        return pa.timestamp("us", "UTC" if zoned else None)
     return pa.float64() if isinstance(field.notation, Numbers) and not field.notation.unit else None
 
 
-def _parse(table: Table, rows: memoryview, types: dict[str, Any], decimal: str | None) -> Any:
+def _parse(table: Table, rows: memoryview, types: dict[str, Any], decimal: str) -> Any:
     import pyarrow as pa
     from pyarrow import csv
 
@@ -102,9 +120,8 @@ def _single_spaced(text: bytes) -> bytes:
 def _any_match(cells: Any, pattern: str) -> bool:
     from pyarrow import compute
 
-    return bool(
-        compute.any(compute.match_substring_regex(cells, pattern, ignore_case=True)).as_py()
-    )
+    matches = compute.match_substring_regex(cells, pattern, ignore_case=True)
+    return bool(compute.any(matches).as_py())
 
 
 def _as_floats(cells: Any) -> Array:

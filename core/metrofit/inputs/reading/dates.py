@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from metrofit.inputs.reading.numbers import plain
-from metrofit.inputs.timeline import EPOCH, to_seconds
+from metrofit.inputs.timeline import DAY, EPOCH, to_seconds
 
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
 _TIME = rf"(?P<time>(?:T|,? +){_CLOCK}(?: ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?)?"
@@ -77,10 +78,12 @@ class Dates(NamedTuple):
             day, month = found.group("first", "second")
             if self.day_first is False:
                 day, month = month, day
-            return _seconds(_iso(found["year"], month, day, found["time"]))
+            return _seconds(_iso(found["year"], month, day), found["time"])
         if found := _YEAR_FIRST.fullmatch(text):
-            return _seconds(_iso(*found.group("year", "month", "day", "time")))
-        return _seconds(text) if _IN_WORDS.fullmatch(text) or COMPACT.fullmatch(text) else None
+            return _seconds(_iso(*found.group("year", "month", "day")), found["time"])
+        if found := _IN_WORDS.fullmatch(text):
+            return _seconds(text.removesuffix(found["time"] or ""), found["time"])
+        return _seconds(text, None) if COMPACT.fullmatch(text) else None
 
     def complaint(self, cell: str) -> str:
         if _YEAR_LAST.fullmatch(plain(cell)):
@@ -105,16 +108,23 @@ class Times:
         return "is not a time. Write it like 14:30:00"
 
 
-def _iso(year: str, month: str, day: str | None, time: str | None) -> str:
+def _iso(year: str, month: str, day: str | None) -> str:
     century = "" if len(year) == 4 else "20" if int(year) < _CENTURY_TURN else "19"
-    return f"{century}{year}-{month:0>2}-{day or '1':0>2}{time or ''}"
+    return f"{century}{year}-{month:0>2}-{day or '1':0>2}"
 
 
-def _seconds(text: str) -> float | None:
+def _seconds(date: str, time: str | None) -> float | None:
     try:
-        return to_seconds(datetime.fromisoformat(text))
+        return to_seconds(datetime.fromisoformat(date + (time or "")))
     except ValueError:
-        from dateutil.parser import parse  # many times slower, so it takes only what is left
+        midnight, since = _parsed(date), _parsed(f"{EPOCH.date()}{time or ''}")
+        return None if midnight is None or since is None else midnight + since
+
+
+@lru_cache(maxsize=DAY)
+def _parsed(text: str) -> float | None:
+    """Read what is not ISO. That is slow, but a column repeats its dates and its times of day."""
+    from dateutil.parser import parse
 
     try:
         moment = parse(text, default=EPOCH)

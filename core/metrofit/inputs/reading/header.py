@@ -56,9 +56,8 @@ def check_commas(grid: Grid, layout: Layout, header: Header) -> None:
         return
     first = layout.body[0]
     touching = [cells for line, cells in layout.above if line + 1 == first.line]
-    names = (
-        [] if not touching or is_comment(touching[0]) or "```" in touching[0][0] else touching[0]
-    )
+    above = touching[0] if touching else []
+    names = above if above and not is_comment(above) and "```" not in above[0] else []
     if 1 < len(names) < layout.shape.width:
         raise InputError(
             f"Line {first.line - 1} names {plural(len(names), 'column')}, but line {first.line} "
@@ -123,9 +122,8 @@ def _combine(upper: list[str] | None, lower: list[str], layout: Layout) -> Heade
     units = sum(is_missing(lower[i]) or bool(_UNIT.fullmatch(plain(lower[i]))) for i in figures)
     if 2 * units > len(figures) and all(upper[index] for index in figures[1:]):
         return Header(upper, ["" if is_missing(unit) else _bare(unit) for unit in lower], [])
-    return Header(
-        [name or group for name, group in zip_longest(lower, upper, fillvalue="")], [], []
-    )
+    names = [name or group for name, group in zip_longest(lower, upper, fillvalue="")]
+    return Header(names, [], [])
 
 
 def _bare(unit: str) -> str:

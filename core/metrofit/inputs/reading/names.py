@@ -40,13 +40,10 @@ def find_column(columns: list[Column], choice: str | int, option: str) -> Column
         return column
     names = [column.name for column in columns if column.name]
     close = difflib.get_close_matches(str(choice)[:100], [name[:100] for name in names], n=1)
-    raise InputError(
-        f"{option}: no column is {quote(choice)}. "
-        + (f"Did you mean {quote(close[0])}? " if close else "")
-        + f"Give {f'one of {quote(names, 200)}, or ' if names else ''}"
-        + f"an index up to {len(columns) - 1}.",
-        (option,),
-    )
+    hint = f"Did you mean {quote(close[0])}? " if close else ""
+    by_name = f"one of {quote(names, 200)}, or " if names else ""
+    remedy = f"{hint}Give {by_name}an index up to {len(columns) - 1}."
+    raise InputError(f"{option}: no column is {quote(choice)}. {remedy}", (option,))
 
 
 def stem(name: str) -> str:

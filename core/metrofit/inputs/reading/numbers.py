@@ -88,11 +88,11 @@ class Numbers(NamedTuple):
     def read(self, cell: str) -> float | None:
         """Return the cell's value, if it has just one and that is finite."""
         if self.unit:
-            cell, unit = split_unit(cell)
-            if unit != self.unit:
-                return None
+            cell = self._without_unit(cell)
         if _PLAIN[self.decimal or "."].fullmatch(cell):
             value = float(cell.replace(",", "."))
+        elif self.decimal and _PATTERNS[self.decimal].fullmatch(cell):
+            value = float(cell.translate(_TO_PYTHON[self.decimal]))
         else:
             values = {v for mark, v in readings(cell).items() if self.decimal in (mark, None)}
             value = values.pop() if len(values) == 1 else math.nan
@@ -107,6 +107,14 @@ class Numbers(NamedTuple):
         if readings(cell):
             return "does not have the column's decimal mark. Correct it, or set decimal"
         return "is not a number. Correct it, or empty the cell to skip the row"
+
+    def _without_unit(self, cell: str) -> str:
+        """Return what stands beside the column's unit, or nothing if the cell lacks that."""
+        number = cell.removesuffix(self.unit).removesuffix(" ")
+        if cell.endswith(self.unit) and _PLAIN[self.decimal or "."].fullmatch(number):
+            return number
+        number, unit = split_unit(cell)
+        return number if unit == self.unit else ""
 
 
 def _exponent(power: re.Match[str]) -> str:

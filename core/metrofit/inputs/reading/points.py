@@ -53,22 +53,20 @@ class Points:
         """Say which rows were skipped, if any."""
         if not self.skipped:
             return None
-        many = len(self.skipped) > 1
+        noun = f"{self.noun}s" if len(self.skipped) > 1 else self.noun
         rows = plural(len(self.skipped), "incomplete row")
-        return f"Skipped {rows}: {self.noun}{'s' * many} {_as_runs(self.skipped)}."
+        return f"Skipped {rows}: {noun} {_as_runs(self.skipped)}."
 
     def without(self, role: ErrorRole, reason: str) -> Self:
         """Give up a column of errors, and say why."""
+        remark = f"Did not take {self.columns[role].mention} as {role}: {reason}."
         return replace(
             self,
             y_error=None if role == "y_error" else self.y_error,
             x_error=None if role == "x_error" else self.x_error,
             columns={other: column for other, column in self.columns.items() if other != role},
             guessed=self.guessed - {role},
-            remarks=[
-                *self.remarks,
-                f"Did not take {self.columns[role].mention} as {role}: {reason}.",
-            ],
+            remarks=[*self.remarks, remark],
         )
 
     def take(self, rows: Indexes) -> Self:

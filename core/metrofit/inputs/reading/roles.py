@@ -143,12 +143,11 @@ def _guess_axes(
 ) -> dict[Role, Column]:
     found = {r: c for r in wanted for c in reversed(columns) if names.stem(c.name) == r}
     rest = [column for column in columns if column not in found.values()]
-    if "x" in wanted and "x" not in found:
-        y_is_known = "y" in taken or "y" in found
-        if len(rest) > (not y_is_known):
-            first, *second = rest[: 2 - y_is_known]
-            swapped = second and _is_timeline(table, second[0], first)
-            found["x"] = second[0] if swapped else first
+    if "x" in wanted and "x" not in found and rest:
+        if "y" in taken or "y" in found:
+            found["x"] = rest[0]
+        elif len(rest) > 1:
+            found["x"] = rest[1] if _is_timeline(table, rest[1], rest[0]) else rest[0]
     if "y" in wanted and "y" not in found:
         x = (taken | found).get("x")
         numbers = [column for column in rest if column.kind not in ("date", "time") and column != x]

@@ -7,7 +7,7 @@ from array import array
 import numpy as np
 
 from metrofit.errors import InputError, plural
-from metrofit.inputs.reading.bulk import read_blocks
+from metrofit.inputs.reading.bulk import read_pieces
 from metrofit.inputs.reading.cells import (
     FIGURES,
     SUMMARY,
@@ -18,14 +18,14 @@ from metrofit.inputs.reading.cells import (
     kind_of,
     label_of,
 )
-from metrofit.inputs.reading.grid import Block, Row
+from metrofit.inputs.reading.grid import Row
 from metrofit.inputs.reading.table import Column, Table
-from metrofit.inputs.reading.values import Field, Values
+from metrofit.inputs.reading.values import Field, Piece, Values
 
 
 def read_rows(table: Table, fields: list[Field], by: Column | None) -> Values:
     reader = _Reader(table, fields, by)
-    return Values.join([reader.read(*each) for each in read_blocks(table, fields, by)])
+    return Values.join([reader.read(piece) for piece in read_pieces(table, fields, by)])
 
 
 class _Reader:
@@ -37,12 +37,12 @@ class _Reader:
         # A row of words is the footer, unless more points follow it.
         self._unless_footer: InputError | None = None
 
-    def read(self, block: Block, clean: Values | None) -> Values:
-        if clean is not None:
+    def read(self, piece: Piece) -> Values:
+        if isinstance(piece, Values):
             self._note_point()
-            return clean
+            return piece
         lines, numbers, groups = array("q"), array("d"), []
-        for row in self._table.grid.rows(block):
+        for row in self._table.grid.rows(piece):
             if (values := self._judge(row)) is not None:
                 lines.append(row.line)
                 numbers.extend(values)

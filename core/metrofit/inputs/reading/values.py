@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metrofit.arrays import Array, Indexes
+from metrofit.inputs.reading.grid import Block
 from metrofit.inputs.reading.notation import Notation
 from metrofit.inputs.reading.table import Column
 
@@ -29,3 +30,9 @@ class Values(NamedTuple):
             np.concatenate([part.numbers for part in parts], axis=1),
             [group for part in parts for group in part.groups],
         )
+
+    def part(self, rows: slice) -> "Values":
+        return Values(self.lines[rows], self.numbers[:, rows], self.groups[rows])
+
+
+Piece = Values | Block  # some of a table's rows: read already, or still to be judged
