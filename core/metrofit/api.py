@@ -1,4 +1,7 @@
-"""Fitting in process: the function `fit`, and the `Fit` that it returns."""
+"""Fitting in process: the function `fit`, and the `Fit` that it returns.
+
+The figures and the report are imported only when they are asked for.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,14 +12,13 @@ import numpy as np
 from msgspec.structs import asdict
 from numpy.typing import ArrayLike, NDArray
 
-from metrofit import figures, pipeline
+from metrofit import pipeline
 from metrofit.arrays import Array, repeatable
 from metrofit.errors import InputError, quote
 from metrofit.inputs.from_file import request_for
 from metrofit.inputs.queries import DeriveRequest, InvertRequest, PredictRequest
 from metrofit.inputs.reading import Points
 from metrofit.inputs.request import FitRequest
-from metrofit.report import describe_methods, write_report
 from metrofit.results import exports, tables
 from metrofit.results.derive import derive
 from metrofit.results.invert import invert
@@ -99,6 +101,8 @@ class Fit:
         """
         from plotly.graph_objects import Figure
 
+        from metrofit import figures
+
         drawn = figures.all_figures(self.request, self.result, self.ensemble, model, log_x)
         if name not in drawn:
             drawn |= figures.posterior_figures(self.ensemble, model)
@@ -124,10 +128,14 @@ class Fit:
 
     def methods(self) -> str:
         """Return a paragraph for a paper, which says how this fit was made."""
+        from metrofit.report import describe_methods
+
         return describe_methods(self.request, self.result, self.ensemble)
 
     def report(self) -> str:
         """Return an HTML document with the plots, the tables, the methods and the points."""
+        from metrofit.report import write_report
+
         return write_report(self.request, self.result, self.ensemble)
 
     def __repr__(self) -> str:

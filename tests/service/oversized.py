@@ -100,6 +100,8 @@ OVERSIZED = [
     _file("rows", "1,000,000", lambda: b"1,2\n" * _TOO_MANY),
     _file("unpacked size", "100 MB", _swelling_workbook),
     _query("predict", "100,000", lambda: {"x": [0.5] * (limits.MAX_PREDICTIONS + 1)}),
+    _query("predict", "100,000", lambda: {"x": ["2026-01-02"] * (limits.MAX_PREDICTIONS + 1)}),
+    _query("predict", "100,000", lambda: {"x": ["2026-01-02"] * 2 * limits.MAX_PREDICTIONS}),
     _query("invert", "1,000", lambda: {"y": [0.5] * (limits.MAX_INVERSIONS + 1)}),
     _query("derive", "500", lambda: {"expression": "c0" + "+c1" * 10**6}),
 ]

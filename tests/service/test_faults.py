@@ -1,5 +1,9 @@
 """Processes that are killed or paused, and that join and leave, while fits run."""
 
+import operator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import psutil
 import pytest
 from redis import Redis
@@ -94,16 +98,23 @@ def test_without_redis_every_route_that_needs_it_answers_503(server):
     done, running = server.submit(LINE, wait=30), server.submit(ENDLESS)
     path, watcher = f"/api/fits/{done['id']}", server.events(running)
     next(watcher)
+    reads = ("/api/health", "/metrics", "/api/fits", path, f"{path}/events", f"{path}/points")
+
+    def refusals():
+        calls = [partial(server.client.get, route) for route in reads]
+        calls += [partial(server.client.post, "/api/fits", json=LINE)]
+        calls += [partial(server.client.delete, path)]
+        with ThreadPoolExecutor(len(calls)) as threads:
+            replies = threads.map(operator.call, calls)
+        return {(reply.status_code, reply.headers["Retry-After"]) for reply in replies}
+
     with paused(server.child("redis", "valkey")):
-        assert server.client.get("/api/health").status_code == 503
+        assert refusals() == {(503, "1")}
 
     with paused(psutil.Process(server.process.pid)):  # The launcher would start it again.
         server.child("redis", "valkey").kill()
         eventually(lambda: not server.child("redis", "valkey"))
-        reads = ("/api/health", "/metrics", "/api/fits", path, f"{path}/events", f"{path}/points")
-        replies = [server.client.get(route) for route in reads]
-        replies += [server.client.post("/api/fits", json=LINE), server.client.delete(path)]
-        assert {(r.status_code, r.headers["Retry-After"]) for r in replies} == {(503, "1")}
+        assert refusals() == {(503, "1")}
         assert {kind for _, kind, _ in watcher} <= {"progress", "model"}
 
     eventually(server.health)

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from redis import Redis
 
+from metrofit_worker import tasks
 from metrofit_worker.store import layout
 from metrofit_worker.store.lease import JobStore
-from metrofit_worker.store.records import FORMAT
+from metrofit_worker.store.records import FORMAT, WORK_FORMAT
+from metrofit_worker.store.work import Work
 from tests.harness import METROFIT, Daemon, Server, eventually
 from tests.service.requests import LINE, SEVERAL_SLICES, in_process, untimed
 
@@ -75,6 +77,39 @@ def test_a_job_that_died_beside_another_takes_its_last_chance_alone(idle):
     with store.claim(killer) as first, store.claim(bystander) as second:
         assert (first is None, second is None) == (True, False)
     assert [idle.read(fit)["status"] for fit in fits] == ["failed", "running"]
+
+
+def take_turn(store, fit, job="plan"):
+    """Play a worker for one message. Returns the messages that it sends."""
+    sent = []
+    tasks.take_turn(store, sent.extend, layout.Message(fit["id"], job, 1, 0))
+    return sent
+
+
+def test_one_message_does_a_small_fit_unless_a_process_is_spare(idle, monkeypatch):
+    monkeypatch.setattr(tasks, "SLICE_SECONDS", 60)
+    store, request = JobStore(idle.redis_url), LINE | {"degrees": [0, 1, 2, 3]}
+    for spare, helped in ((0, []), (2, ["degree-2", "degree-3"])):
+        monkeypatch.setattr(store, "spare_processes", lambda spare=spare: spare)
+        fit = idle.submit(request)
+        assert [message.job for message in take_turn(store, fit)] == helped
+        assert untimed(idle.read(fit)["result"]) == in_process(request)
+
+
+def test_the_jobs_that_a_turn_leaves_get_their_messages(idle, monkeypatch):
+    store, fit = JobStore(idle.redis_url), idle.submit(LINE | {"degrees": [0, 1, 2]})
+    with store.claim(layout.Message(fit["id"], "plan", 1, 0), turn=60) as lease:
+        work = Work(lease)
+        assert (tasks.do_job(work), lease.job) == ([], "degree-0")
+        monkeypatch.setattr(lease, "_turn_ends", 0)
+        sent = [message.job for message in tasks.do_job(work) if message.slice == 1]
+        assert (sent, lease.ended) == (["degree-1", "degree-2"], True)
+
+
+def test_work_in_a_newer_format_waits_for_a_newer_worker(idle):
+    fit, store = idle.submit(LINE), JobStore(idle.redis_url)
+    store.redis.hset(layout.work_key(fit["id"]), "format", WORK_FORMAT + 1)
+    assert (take_turn(store, fit), idle.read(fit)["status"]) == ([], "queued")
 
 
 def test_a_newer_format_is_refused_and_left_alone(idle):

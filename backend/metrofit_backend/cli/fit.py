@@ -50,9 +50,8 @@ def fit(file: str, by: str | None, as_json: bool, server: str | None, **flags: A
             for answer in answers(_fit_once(request, as_json, outputs, server), asked):
                 click.echo(f"\n{answer}")
         elif any(outputs) or "exclude" in fields:
-            raise InputError(
-                "--trace, --report and --exclude are for a single fit. Leave out --by."
-            )
+            message = "--trace, --report and --exclude are for a single fit. Leave out --by."
+            raise InputError(message)
         else:
             _fit_groups(by, *take_groups(table, options, by), fields, as_json, server)
     except InputError as error:
@@ -70,9 +69,10 @@ def _share_out(flags: dict[str, Any]) -> tuple[ReadOptions, dict[str, Any]]:
 def _fit_once(request: FitRequest, as_json: bool, outputs: Outputs, server: str | None) -> Ask:
     _tell(request.source.columns if request.source else None, as_json)
     result, exporter, ask = _run(request, server)
-    click.echo(
-        result.model_dump_json(indent=2) if as_json else tables.as_text(result, request.level)
-    )
+    if as_json:
+        click.echo(result.model_dump_json(indent=2))
+    else:
+        click.echo(tables.as_text(result, request.level))
     outputs.write(exporter)
     return ask
 

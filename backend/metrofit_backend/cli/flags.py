@@ -51,11 +51,8 @@ def beliefs(text: str) -> dict[str, Any]:
 
 def column_or_size(text: str) -> str | float:
     """Read `0.5` or `2.0` as one error for all points, and `2` or `sd` as a column."""
-    return (
-        float(text)
-        if re.fullmatch(r"-?(\d*\.\d+|\d+\.|\d+(?=e))(e[-+]?\d+)?", text, re.I)
-        else text
-    )
+    is_size = re.fullmatch(r"-?(\d*\.\d+|\d+\.|\d+(?=e))(e[-+]?\d+)?", text, re.I)
+    return float(text) if is_size else text
 
 
 def _merge(_: click.Context, __: click.Parameter, given: list[dict[str, Any]]) -> dict[str, Any]:

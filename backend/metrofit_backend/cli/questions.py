@@ -25,25 +25,29 @@ def questions(x: tuple[str, ...], y: tuple[float, ...], derive: tuple[str, ...])
 def answers(ask: Ask, asked: list[Question]) -> Iterator[str]:
     for kind, fields in asked:
         found = ask(kind, fields)
-        if kind == "derive":
-            shown = _within(found["estimate"], found["low"], found["high"])
-            yield f"{fields['expression']} = {shown}"
-        elif kind == "predict":
-            y, low, high, new_low, new_high = (
-                found[name][0] for name in ("y", "low", "high", "new_low", "new_high")
-            )
-            yield (
-                f"At x = {fields['x'][0]}: y = {_within(y, low, high)}. "
-                f"A new point: {_within(y, new_low, new_high)}."
-                + " That is beyond the points."
-                * found["outside"][0]
-            )
-        else:
-            (inversion,) = found
-            roots = [f"x = {_within(r['x'], r['low'], r['high'])}." for r in inversion["roots"]]
-            yield " ".join(
-                [f"At y = {inversion['y']}:", *roots, inversion["message"] or ""]
-            ).strip()
+        match kind:
+            case "predict":
+                yield _prediction(fields["x"][0], found)
+            case "invert":
+                yield _inversion(found[0])
+            case "derive":
+                shown = _within(found["estimate"], found["low"], found["high"])
+                yield f"{fields['expression']} = {shown}"
+
+
+def _prediction(x: float | str, found: dict[str, list[Any]]) -> str:
+    at = {name: values[0] for name, values in found.items()}
+    curve = _within(at["y"], at["low"], at["high"])
+    new_point = _within(at["y"], at["new_low"], at["new_high"])
+    caution = " That is beyond the points." if at["outside"] else ""
+    return f"At x = {x}: y = {curve}. A new point: {new_point}.{caution}"
+
+
+def _inversion(inversion: dict[str, Any]) -> str:
+    sentences = [f"x = {_within(r['x'], r['low'], r['high'])}." for r in inversion["roots"]]
+    if inversion["message"]:
+        sentences.append(inversion["message"])
+    return f"At y = {inversion['y']}: {' '.join(sentences)}"
 
 
 def _place(text: str) -> float | str:

@@ -1,35 +1,62 @@
-"""JSON bodies and replies, parsed, checked and written off the event loop."""
+"""Request bodies, parsed and checked off the event loop.
+
+A large body waits in a temporary file, and is parsed in its turn. That bounds the memory that
+several of them take.
+"""
 
 import asyncio
 import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from tempfile import SpooledTemporaryFile
 from typing import Any, TypeVar
 
-from fastapi import Request, Response
-from pydantic_core import to_json
+from fastapi import Request, UploadFile
 
 from metrofit import InputError
-from metrofit.inputs.checking import Input
 from metrofit.inputs.json_text import parse_json
 from metrofit.limits import MAX_PREDICTIONS
 
-T = TypeVar("T", bound=Input)
+T = TypeVar("T")
 
 SMALL_BODY = 100_000  # bytes
+_MOST_IN_MEMORY = 1_000_000  # bytes of a body that is arriving
 _MOST_NAMES = 5_000  # well over a request's fields, priors and starts
 _MOST_TEXTS = MAX_PREDICTIONS + _MOST_NAMES  # predict takes dates
 _NAME_END = re.compile(rb'"\s*+:')
+_VECTORS = ("x", "y", "y_error", "x_error")
 
-# Large bodies take turns, which bounds their memory. Small ones wait for no other kind of work.
+# Each kind has threads of its own, so that a small fit waits behind no other kind of work.
 _small_bodies, _large_bodies = ThreadPoolExecutor(2), ThreadPoolExecutor(1)
+_large_files = ThreadPoolExecutor(2)
+
+
+class NoRoomForBodyError(Exception):
+    def __init__(self) -> None:
+        super().__init__("The server's temporary folder has no room for this request.")
 
 
 async def read_body(request: Request, check: Callable[[object], T]) -> T:
-    body = await request.body()
-    threads = _small_bodies if len(body) < SMALL_BODY else _large_bodies
-    loop = asyncio.get_running_loop()
-    return await loop.run_in_executor(threads, lambda: check(parse_fields(body)))
+    with SpooledTemporaryFile(_MOST_IN_MEMORY) as body:
+        try:
+            async for chunk in request.stream():
+                body.write(chunk)
+            size = body.tell()
+            body.seek(0)
+        except OSError:
+            with suppress(OSError):  # Closing tries the failed write again.
+                body.close()
+            raise NoRoomForBodyError from None
+        threads = _small_bodies if size < SMALL_BODY else _large_bodies
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(threads, lambda: check(parse_fields(body.read())))
+
+
+async def read_upload(read: Callable[[], T], *parts: UploadFile | str | None) -> T:
+    """Call what reads a form's parts. Starlette has put any large one in a temporary file."""
+    small = sum(getattr(part, "size", 0) for part in parts) < _MOST_IN_MEMORY
+    return await asyncio.get_running_loop().run_in_executor(None if small else _large_files, read)
 
 
 def parse_fields(body: bytes) -> Any:
@@ -37,29 +64,7 @@ def parse_fields(body: bytes) -> Any:
     if body.count(b'"') > 2 * _MOST_TEXTS or len(_NAME_END.findall(body)) > _MOST_NAMES:
         raise InputError(
             f"The request is past the limit of {_MOST_NAMES:,} names or {_MOST_TEXTS:,} texts. "
-            "Give x and y as two lists of numbers, without quotes."
+            "Give x and y as two lists of numbers, without quotes. Predict takes dates, up to its "
+            f"limit of {MAX_PREDICTIONS:,} a call."
         )
-    return parse_json(body)
-
-
-async def json_reply(compute: Callable[[], object], status: int = 200) -> Response:
-    content = await asyncio.to_thread(lambda: to_json(compute(), inf_nan_mode="null"))
-    return Response(content, status, media_type="application/json")
-
-
-def documented(kind: type[Input], example: dict[str, Any]) -> dict[str, Any]:
-    """Describe, for OpenAPI, a body that a route reads with `read_body`."""
-    schema = kind.model_json_schema()
-    content = {"schema": _inlined(schema, schema.pop("$defs", {})), "example": example}
-    return {"requestBody": {"required": True, "content": {"application/json": content}}}
-
-
-def _inlined(schema: Any, definitions: dict[str, Any]) -> Any:
-    """Replace references, which OpenAPI would look up from its own root."""
-    if isinstance(schema, list):
-        return [_inlined(each, definitions) for each in schema]
-    if not isinstance(schema, dict):
-        return schema
-    if "$ref" in schema:
-        return _inlined(definitions[schema["$ref"].rpartition("/")[2]], definitions)
-    return {name: _inlined(each, definitions) for name, each in schema.items()}
+    return parse_json(body, vectors=_VECTORS)

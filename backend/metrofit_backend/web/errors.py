@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from metrofit import InputError
+from metrofit_backend.web.bodies import NoRoomForBodyError
 from metrofit_worker.store.capacity import QueueFullError, StoreFullError
 from metrofit_worker.store.fits import UnknownFitError
 from metrofit_worker.store.records import NewerFormatError
@@ -23,6 +24,7 @@ _STATUSES: dict[type[Exception], int] = {
     UnknownFitError: 404,
     NewerFormatError: 409,
     QueueFullError: 429,
+    NoRoomForBodyError: 507,
     StoreFullError: 507,
 }
 
@@ -90,8 +92,7 @@ async def _bad_parameter(_: Request, error: RequestValidationError) -> JSONRespo
 async def _unreadable_form(request: Request, error: HTTPException) -> JSONResponse:
     """FastAPI says 400 whatever kept it from reading a form, even a disk with no room for it."""
     if isinstance(error.__cause__, OSError):
-        detail = "The server's temporary folder has no room for this file."
-        return await _explain(507, request, StoreFullError(detail))
+        return await _explain(507, request, NoRoomForBodyError())
     return await _bad_input(request, InputError(f"The form cannot be read. {error.detail[:200]}"))
 
 

@@ -85,7 +85,7 @@ _TROUBLE = {
     404: "No fit has this id.",
     409: "The fit has no result, or is stored in a newer format.",
     413: "The request is too large.",
-    429: "Too many fits are open.",
+    429: "Too many fits are open, or too many large requests are arriving.",
     503: "The store cannot be reached.",
     507: "The store is full.",
 }

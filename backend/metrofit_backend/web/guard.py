@@ -1,4 +1,4 @@
-"""The checks that every request passes before any of its body is read."""
+"""The checks that every request passes, before its body is read and as it arrives."""
 
 import re
 
@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from metrofit.limits import MAX_BYTES
 from metrofit_backend.access import Access, host_name
+from metrofit_backend.web.bodies import SMALL_BODY
 
 # What needs no token: the page, docs and presets, which hold no data, and one fit by its id.
 _OPEN = re.compile(
@@ -17,6 +18,8 @@ _OPEN = re.compile(
     r"|POST /api/fits/[^/]+/(predict|invert|derive)"
 )
 _TOO_LARGE = f"The request is past the limit of {MAX_BYTES // 10**6} MB."
+_MOST_HELD = 10 * MAX_BYTES  # of the bodies of all the requests that await their reply
+_TOO_MANY = "The server is taking in too many large requests. Try again in a moment."
 _HEADERS = {  # unless a reply has its own
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "same-origin",
@@ -25,11 +28,12 @@ _HEADERS = {  # unless a reply has its own
 
 
 class Guard:
-    """Refuses foreign hosts, cross-site writes, missing tokens and oversized bodies."""
+    """Refuses foreign hosts, cross-site writes, missing tokens, and bodies past their limits."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self.app = app
         self.access = access
+        self._held = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -39,9 +43,12 @@ class Guard:
         async def receive_within_limit() -> Message:
             nonlocal received
             message = await receive()
-            received += len(message.get("body", b""))
+            size = len(message.get("body", b""))
+            received, self._held = received + size, self._held + size
             if received > MAX_BYTES:
                 raise HTTPException(413, _TOO_LARGE)
+            if received > SMALL_BODY and size and self._held > _MOST_HELD:
+                raise HTTPException(429, _TOO_MANY, {"Retry-After": "1"})
             return message
 
         async def send_with_headers(message: Message) -> None:
@@ -51,7 +58,10 @@ class Guard:
             await send(message)
 
         respond = self._refusal(scope) or self.app
-        return await respond(scope, receive_within_limit, send_with_headers)
+        try:
+            return await respond(scope, receive_within_limit, send_with_headers)
+        finally:
+            self._held -= received
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers, method = Headers(scope=scope), scope["method"]

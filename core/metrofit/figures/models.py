@@ -32,8 +32,10 @@ def blank_model_figures() -> dict[str, Figure]:
 def _bars(meta: str, models: list[ModelResult], shares: list[float], texts: list[str]) -> Figure:
     labels = [model_label(model) for model in models]
     # Plotly would put two bars of one label in one row.
+    repeated = {label for label in labels if labels.count(label) > 1}
     labels = [
-        f"{t} ({m.name})" if labels.count(t) > 1 else t for t, m in zip(labels, models, strict=True)
+        f"{label} ({model.name})" if label in repeated else label
+        for label, model in zip(labels, models, strict=True)
     ]
     bars = {
         "meta": meta,

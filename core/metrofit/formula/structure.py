@@ -67,7 +67,9 @@ def dimensions(formula: Formula) -> Array:
             case "^" if not node.operands[1].has("x", "parameter"):
                 return first * float(evaluate(node.operands[1], 0, (), ())[0])
             case "^":
-                rules.extend([others[0], *([first] if node.operands[0].op in "*/" else [])])
+                rules.append(others[0])
+                if node.operands[0].op in ("*", "/"):
+                    rules.append(first)
             case _:
                 rules.append(first)
         return np.zeros(size + 2)

@@ -91,12 +91,16 @@ Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Level = Annotated[float, Field(gt=0, lt=1, strict=True)]
 
 
+def past_call_limit(given: int, limit: int) -> str:
+    return f"{given:,} values are past the limit of {limit:,} a call."
+
+
 def at_most(count: int) -> AfterValidator:
     """Limit how many `Numbers` one call takes."""
 
     def check(numbers: Array) -> Array:
         if len(numbers) > count:
-            raise InputError(f"{len(numbers):,} values are past the limit of {count:,} a call.")
+            raise InputError(past_call_limit(len(numbers), count))
         return numbers
 
     return AfterValidator(check)

@@ -44,8 +44,10 @@ class Belief(Input):
         """A typical value, or 0 for a bound."""
         if self.fixed is not None:
             return self.fixed
+        if self.normal:
+            return self.normal[0]
         low, high = self.bounds
-        return self.normal[0] if self.normal else low / 2 + high / 2 if high - low < math.inf else 0
+        return low / 2 + high / 2 if high - low < math.inf else 0
 
     @property
     def spread(self) -> float:

@@ -1,7 +1,7 @@
 """What a user asks for. The same models serve Python, the command line and REST."""
 
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,10 +10,7 @@ from metrofit import limits
 from metrofit.arrays import Array, Mask
 from metrofit.errors import InputError, plural
 from metrofit.inputs.checking import Errors, Input, Numbers, whole
-from metrofit.inputs.laws import (
-    undefined_message,
-    undefined_point,
-)
+from metrofit.inputs.laws import undefined_message, undefined_point
 from metrofit.inputs.settings import Settings
 
 Index = Annotated[int, *whole(0, limits.MAX_POINTS - 1)]
@@ -32,6 +29,9 @@ class PointLists(Input):
         max_length=limits.MAX_POINTS,
         description="Indexes, from 0, of points to show but not fit.",
     )
+
+    def point_lists(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in PointLists.model_fields}
 
 
 class FitRequest(Settings, PointLists):
@@ -61,9 +61,8 @@ class FitRequest(Settings, PointLists):
     def settings(self) -> Settings:
         """Return the request without its per-point lists."""
         fields = {name: getattr(self, name) for name in Settings.model_fields}
-        return Settings.model_construct(
-            **{name: value for name, value in fields.items() if not isinstance(value, np.ndarray)}
-        )
+        plain = {name: value for name, value in fields.items() if not isinstance(value, np.ndarray)}
+        return Settings.model_construct(**plain)
 
     def shortfall(self, degree: int) -> str | None:
         """Say what the points lack for a polynomial of this degree, if anything."""

@@ -9,12 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 from metrofit import limits
 from metrofit.errors import InputError, quote
 from metrofit.inputs.checking import Errors, Flag, Input, Level, Number, Text, whole
-from metrofit.inputs.laws import (
-    Law,
-    check_formula,
-    formula_law,
-    polynomial_law,
-)
+from metrofit.inputs.laws import Law, check_formula, formula_law, polynomial_law
 from metrofit.inputs.priors import Belief
 from metrofit.inputs.samplers import SAMPLERS, Habits, SamplerName
 from metrofit.inputs.timeline import Origin

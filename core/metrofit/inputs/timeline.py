@@ -9,6 +9,7 @@ from pydantic import PlainValidator, WithJsonSchema
 
 from metrofit.arrays import Array
 from metrofit.errors import InputError, Place, quote
+from metrofit.inputs.checking import past_call_limit
 from metrofit.limits import MAX_PREDICTIONS
 
 EPOCH = datetime(1970, 1, 1)
@@ -32,8 +33,10 @@ def to_days(values: Any, origin: str | None) -> Any:
         if (array := np.atleast_1d(values)).dtype.kind not in "MOU":
             return values
         values = (array.astype("datetime64[us]") if array.dtype.kind == "M" else array).tolist()
-    if not isinstance(values, list | tuple) or len(values) > MAX_PREDICTIONS:
+    if not isinstance(values, list | tuple):
         return values
+    if len(values) > MAX_PREDICTIONS:
+        raise InputError(f"x: {past_call_limit(len(values), MAX_PREDICTIONS)}", ("x",))
     return [
         _days(value, origin, ("x", index)) if isinstance(value, _DATES) else value
         for index, value in enumerate(values)

@@ -4,8 +4,8 @@ from base64 import b64encode
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
+from jinja2 import Environment, StrictUndefined, Template
 from pydantic_core import to_json
 
 from metrofit.figures import all_figures, posterior_figures
@@ -16,9 +16,6 @@ from metrofit.results.posterior import Ensemble
 from metrofit.results.schema import Result
 from metrofit.results.tables import as_cells
 from metrofit.results.wording import model_phrase
-
-if TYPE_CHECKING:
-    from jinja2 import Template
 
 _FILES = files(__package__)
 
@@ -60,9 +57,7 @@ def _scripts() -> tuple[str, ...]:
 
 
 @cache
-def _template() -> "Template":
-    from jinja2 import Environment, StrictUndefined  # only a report needs it
-
+def _template() -> Template:
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

@@ -105,9 +105,8 @@ def _estimator(request: FitRequest, result: Result) -> str:
     if request.habits.sigma:
         return "the best state that any chain visited"
     names = {parameter.name for parameter in result.best_model.parameters}
-    informed = any(
-        belief.distribution() for name, belief in request.priors.items() if name in names
-    )
+    beliefs = [belief for name, belief in request.priors.items() if name in names]
+    informed = any(belief.distribution() for belief in beliefs)
     if informed or request.x_error is not None:
         return "the posterior mode"
     if result.noise != "normal":

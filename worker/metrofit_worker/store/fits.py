@@ -59,9 +59,8 @@ class FitStore:
             case [b"repeated", earlier]:
                 return await self.get(earlier.decode()), []
             case [b"conflict", _]:
-                raise InputError(
-                    "This Idempotency-Key was used for another request. Use a new one."
-                )
+                message = "This Idempotency-Key was used for another request. Use a new one."
+                raise InputError(message)
         raise lack or QueueFullError()
 
     async def get(self, fit_id: str) -> StoredFit:

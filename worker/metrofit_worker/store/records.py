@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from metrofit.inputs.request import FitRequest, PointLists
+from metrofit.inputs.request import FitRequest
 from metrofit.inputs.settings import Settings
 from metrofit.packing import pack, unpack
 from metrofit.results.schema import Result
@@ -66,7 +66,7 @@ def read_summary(fit_id: str, values: list[Any]) -> StoredFit | None:
 
 
 def write_points(request: FitRequest) -> bytes:
-    lists = {name: getattr(request, name) for name in PointLists.model_fields}
+    lists = request.point_lists()
     return pack({name: np.asarray(values) for name, values in lists.items() if np.ndim(values)})
 
 

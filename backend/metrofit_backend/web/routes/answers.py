@@ -12,9 +12,11 @@ from metrofit.results.invert import invert
 from metrofit.results.predict import predict
 from metrofit.results.schema import Estimate, Inversion, Prediction
 from metrofit_backend.web import examples
-from metrofit_backend.web.bodies import documented, json_reply, read_body
+from metrofit_backend.web.bodies import read_body
 from metrofit_backend.web.deps import CurrentService, ExistingFit, FinishedFit
 from metrofit_backend.web.examples import replies
+from metrofit_backend.web.replies import json_reply
+from metrofit_backend.web.schemas import documented
 
 router = APIRouter(prefix="/fits/{fit_id}", tags=["answers"])
 
@@ -27,7 +29,7 @@ router = APIRouter(prefix="/fits/{fit_id}", tags=["answers"])
 async def read_points(fit: ExistingFit, service: CurrentService) -> Response:
     """Read the request's per-point lists."""
     request = await service.store.request(fit)
-    return await json_reply(lambda: request.model_dump(include=set(PointLists.model_fields)))
+    return await json_reply(request.point_lists)
 
 
 @router.get(

@@ -1,6 +1,5 @@
 """A fit's life: submit, read, list, cancel and delete."""
 
-import asyncio
 import logging
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
@@ -14,9 +13,10 @@ from metrofit.inputs.from_file import request_for
 from metrofit.inputs.reading import open_table, take_points
 from metrofit.inputs.request import FitRequest
 from metrofit_backend.web import examples
-from metrofit_backend.web.bodies import SMALL_BODY, documented, parse_fields, read_body
+from metrofit_backend.web.bodies import SMALL_BODY, parse_fields, read_body, read_upload
 from metrofit_backend.web.deps import TOKEN, CurrentService, ExistingFit, Wait
 from metrofit_backend.web.examples import replies
+from metrofit_backend.web.schemas import documented
 from metrofit_backend.web.uploads import FileOptions
 from metrofit_worker.store.records import ENDINGS, StoredFit
 
@@ -98,7 +98,7 @@ async def upload_fit(
             raise InputError("request: expected a JSON object of fields.", ("request",))
         return request_for(take_points(open_table(file.file, options), options), fields)
 
-    fit = await service.submit(await asyncio.to_thread(read), idempotency_key)
+    fit = await service.submit(await read_upload(read, file, request), idempotency_key)
     return _announce(await service.wait(fit, wait), response)
 
 

@@ -1,6 +1,5 @@
 """A file's columns and points, without fitting them."""
 
-import asyncio
 from typing import IO, Any
 
 from fastapi import APIRouter, Response, UploadFile
@@ -12,10 +11,11 @@ from metrofit.inputs.reading import ReadOptions, find_table, open_grid, take_poi
 from metrofit.inputs.reading.options import ROLES, Role
 from metrofit.inputs.reading.table import ColumnKind
 from metrofit_backend.web import examples
-from metrofit_backend.web.bodies import json_reply
+from metrofit_backend.web.bodies import read_upload
 from metrofit_backend.web.deps import TOKEN
 from metrofit_backend.web.errors import fault_of
 from metrofit_backend.web.examples import replies
+from metrofit_backend.web.replies import json_reply
 from metrofit_backend.web.uploads import FileOptions
 
 router = APIRouter(prefix="/tables", tags=["tables"])
@@ -53,7 +53,7 @@ class _Refusal(Outline):
 )
 async def read_table(file: UploadFile, options: FileOptions) -> Response:
     """Read a file. A 422 also lists the sheets and columns, if the reader got that far."""
-    reply = await asyncio.to_thread(_read, file.file, options)
+    reply = await read_upload(lambda: _read(file.file, options), file)
     return await json_reply(lambda: reply, 200 if isinstance(reply, ReadTable) else 422)
 
 
@@ -71,13 +71,11 @@ def _read(file: IO[bytes], options: ReadOptions) -> ReadTable | _Refusal:
     except InputError as error:
         return _Refusal(**dict(outline), detail=[fault_of(error)])
     taken = {role: column.position for role, column in points.columns.items()}
-    fields = file_fields(points)
     return ReadTable(
         **dict(outline),
         roles={role: taken.get(role) for role in ROLES},
         guessed=[role for role in ROLES if role in points.guessed],
         n=len(points.x),
         skipped=points.skipped,
-        request=fields
-        | {role: fields[role].tolist() for role in ROLES if fields[role] is not None},
+        request=file_fields(points),
     )
