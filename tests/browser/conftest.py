@@ -1,30 +1,21 @@
 """A real Chromium, and a tab that fails its test on a console error or a foreign request."""
 
-import shutil
 from collections.abc import Iterator
 
 import pytest
 from playwright.sync_api import Browser, BrowserContext, expect, sync_playwright
 
-from tests.browser.workbench import Workbench
+from tests.browser.workbench import Workbench, launch_chromium
 
 _PATIENCE_MS = 30_000
-_NO_BACKGROUND_NETWORKING = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-domain-reliability",
-    "--disable-sync",
-    "--no-pings",
-]
 
 
 # Playwright holds the thread's event loop while it runs, so it must not outlast these tests.
 @pytest.fixture(scope="package")
 def browser() -> Iterator[Browser]:
     expect.set_options(timeout=_PATIENCE_MS)
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_NO_BACKGROUND_NETWORKING)
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture

@@ -117,3 +117,34 @@ def test_doubtful_dates_are_asked_about_then_shown_and_kept_through_an_edit(benc
     bench.press("Try an example")
     expect(bench.page.locator("#file")).to_be_hidden()
     expect(bench.page.locator("#plot .xtick").first).not_to_contain_text("Mar")
+
+
+def test_a_reload_keeps_the_files_choices_in_the_undo_history_too(bench):
+    bench.drop("µ, run.csv", "t,µ,down\n" + "\n".join(f"{x},{y},{-y}" for x, y in near_a_line(8)))
+    bench.wait_for_fit(points=8)
+    with bench.refitting():
+        bench.choose_in_file("y", "down")
+
+    for _ in range(2):
+        bench.page.reload()
+        bench.wait_for_fit(points=8)
+    expect(bench.page.locator("#file")).to_contain_text("From µ, run.csv.")
+    with bench.refitting():
+        bench.press("Undo")
+    with bench.refitting():
+        bench.choose_in_file("x", "down")
+    expect(bench.page.locator("#plot .xtitle")).to_have_text("down")
+    expect(bench.page.locator("#plot .ytitle")).to_have_text("µ")
+
+
+def test_a_long_file_reaches_the_server_whole_and_a_reload_drops_only_its_choices(bench, server):
+    places = near_a_line(100_001)
+    bench.drop("long.csv", as_csv(places))
+    bench.wait_for_fit(points=100_001)
+    stored = bench.stored(server, "/points")
+    assert list(zip(stored["x"], stored["y"], strict=True)) == places
+
+    bench.page.reload()
+    bench.wait_for_fit(points=100_001)
+    expect(bench.page.locator("#file summary")).to_contain_text("y from column 'y'")
+    expect(bench.page.locator("#file select")).to_have_count(0)

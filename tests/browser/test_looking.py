@@ -56,3 +56,12 @@ def test_axe_finds_nothing_serious(bench):
         bench.page.emulate_media(color_scheme=scheme)
         bench.open_menu(menu)
         assert serious_faults(bench) == []
+
+
+def test_models_that_share_a_colour_differ_in_their_dashes(tab, server):
+    tab.open_fit(server, near_a_line(30), degrees=[0, 1, 6, 11, 17], formulas=["a*x + b"])
+    expect(tab.page.locator("#trace .trace")).to_have_count(6)
+    lines = [trace["line"] for trace in tab.traces("#trace").values()]
+    assert len({line["color"] for line in lines}) == 3
+    assert len({(line["color"], line.get("dash")) for line in lines}) == 6
+    expect(tab.page.locator("#trace-panel .swatch.dashed")).to_have_count(3)

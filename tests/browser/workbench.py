@@ -1,17 +1,25 @@
 """The page as a user meets it, so that tests read as tasks."""
 
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from playwright.sync_api import ConsoleMessage, Locator, Page, expect
+from playwright.sync_api import Browser, ConsoleMessage, Locator, Page, Playwright, expect
 
 from tests.harness import Server
 
 FIT_ADDRESS = re.compile(r"/fits/([^/]+)$")
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
+_NO_BACKGROUND_NETWORKING = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-sync",
+    "--no-pings",
+]
 _TRACES = "(plot) => plot.data ?? []"
 _HAS_PLACES = """([meta, x]) => {
     const traces = document.querySelector("#plot").data.filter((trace) => trace.meta === meta);
@@ -31,6 +39,12 @@ _PASTE = """(text) => {
     const event = new ClipboardEvent("paste", { clipboardData, bubbles: true });
     document.activeElement.dispatchEvent(event);
 }"""
+
+
+def launch_chromium(playwright: Playwright) -> Browser:
+    """Start the Chromium on PATH, or else Playwright's own."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    return playwright.chromium.launch(executable_path=path, args=_NO_BACKGROUND_NETWORKING)
 
 
 class Workbench:

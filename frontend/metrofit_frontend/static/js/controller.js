@@ -8,7 +8,7 @@ import { withChoice } from "./data/file.js";
 import { redone, remembering, undone } from "./data/history.js";
 import { addPoint, afterRemoving, NO_POINTS, removePoint, withExcluded } from "./data/points.js";
 import { carriedSettings, requestFor, withCurves, withSetting } from "./data/settings.js";
-import { createFitter } from "./fitter.js";
+import { createFitter } from "./effects/fitter.js";
 import { brief } from "./format.js";
 import { explain } from "./server/http.js";
 import { NO_ANSWER, NO_OUTLIERS } from "./state.js";
@@ -16,11 +16,11 @@ import { NO_ANSWER, NO_OUTLIERS } from "./state.js";
 /**
  * @import { Field, Inputs } from "./data/controls.js"
  * @import { Timeline } from "./data/history.js"
+ * @import { Visit } from "./effects/visit.js"
  * @import { Api } from "./server/api.js"
  * @import { Points, Settings } from "./server/schema.js"
  * @import { State } from "./state.js"
  * @import { Store } from "./store.js"
- * @import { Visit } from "./visit.js"
  */
 
 /**

@@ -4,7 +4,7 @@
 
 const DIGITS = 6;
 const MOST_DIGITS = 13;
-const DEFAULT_LEVEL = 0.95;
+export const DEFAULT_LEVEL = 0.95;
 
 /** @param {string} text */
 export function capitalised(text) {

@@ -2,14 +2,15 @@
 
 import { startController } from "./controller.js";
 import { find } from "./dom.js";
-import { startIllustrator } from "./illustrator.js";
+import { startAsker } from "./effects/asker.js";
+import { startIllustrator } from "./effects/illustrator.js";
+import { recallVisit, rememberVisit } from "./effects/visit.js";
 import { mountAcceptancePlot, mountProbabilityPlot } from "./plots/bars.js";
 import { mountDegreePlot } from "./plots/degrees.js";
 import { mountFitPlot } from "./plots/fit.js";
 import { mountPosteriorPlots } from "./plots/posterior.js";
 import { mountResidualPlot } from "./plots/residuals.js";
 import { mountTracePlot } from "./plots/trace.js";
-import { startReader } from "./reader.js";
 import { createApi } from "./server/api.js";
 import { createHttp, explain } from "./server/http.js";
 import { INITIAL_STATE } from "./state.js";
@@ -20,10 +21,10 @@ import { mountAxes } from "./views/axes.js";
 import { mountBeliefs } from "./views/beliefs.js";
 import { mountDerive } from "./views/derive.js";
 import { mountDropZone } from "./views/drop-zone.js";
+import { mountEditing } from "./views/editing.js";
 import { mountEquation } from "./views/equation.js";
 import { mountFile } from "./views/file.js";
 import { mountFormulas } from "./views/formulas.js";
-import { mountKeeping } from "./views/keeping.js";
 import { listenToMenus } from "./views/menus.js";
 import { mountModelMenu } from "./views/models.js";
 import { mountNotice } from "./views/notice.js";
@@ -33,13 +34,12 @@ import { listenForPastes } from "./views/paste.js";
 import { mountReadings } from "./views/readings.js";
 import { mountRecent } from "./views/recent.js";
 import { mountSettings } from "./views/settings.js";
+import { mountShare } from "./views/share.js";
 import { mountStatus } from "./views/status.js";
 import { mountTable } from "./views/table.js";
 import { mountTabs } from "./views/tabs.js";
 import { mountTokenDialog } from "./views/token-dialog.js";
 import { mountToolbar } from "./views/toolbar.js";
-import { mountTools } from "./views/tools.js";
-import { recallVisit, rememberVisit } from "./visit.js";
 
 /** @param {string} id */
 const byId = (id) => find(document, `#${id}`, HTMLElement);
@@ -47,7 +47,7 @@ const byId = (id) => find(document, `#${id}`, HTMLElement);
 const store = createStore(INITIAL_STATE);
 const api = createApi(createHttp(mountTokenDialog(find(document, "dialog", HTMLDialogElement))));
 
-startReader(store, api);
+startAsker(store, api);
 startIllustrator(store, api);
 startController(store, api, recallVisit());
 rememberVisit(store);
@@ -60,9 +60,9 @@ store.subscribe(
   mountAxes(byId("axes")),
   mountBeliefs(byId("beliefs")),
   mountDerive(byId("derive")),
+  mountEditing(byId("tools")),
   mountEquation(byId("equation")),
   mountFile(find(document, "#file", HTMLDetailsElement)),
-  mountKeeping(byId("keeping"), byId("plot")),
   mountModelMenu(byId("model")),
   mountNotice(byId("notice")),
   mountPanels(find(document, "main", HTMLElement)),
@@ -70,11 +70,11 @@ store.subscribe(
   mountReadings(byId("readings")),
   mountRecent(find(document, "#recent", HTMLDetailsElement)),
   mountSettings(byId("settings")),
+  mountShare(byId("keeping"), byId("plot")),
   mountStatus(byId("status")),
   mountTable(byId("table-panel")),
   mountTabs(byId("tabs")),
   mountToolbar(byId("toolbar")),
-  mountTools(byId("tools")),
 );
 
 try {

@@ -5,9 +5,9 @@ import { NO_POINTS } from "./data/points.js";
 import { NO_RUNS } from "./data/runs.js";
 
 /**
+ * @import { Axes } from "./data/axes.js"
  * @import { Field } from "./data/controls.js"
  * @import { Opened } from "./data/file.js"
- * @import { Axes } from "./data/axes.js"
  * @import { Snapshot } from "./data/history.js"
  * @import { Run } from "./data/runs.js"
  * @import { Value } from "./data/typed.js"

@@ -30,13 +30,14 @@ export function axesAround(points, logX = false, logY = false) {
  * @returns {Axis}
  */
 export function axisAround(points, name, log) {
-  const errors = points[`${name}_error`];
+  const [values, errors] = [points[name], points[`${name}_error`]];
   let [least, most] = [Infinity, -Infinity];
-  for (const [index, value] of points[name].entries()) {
-    const error = errors?.[index] ?? 0;
-    for (const end of [value - error, value, value + error]) {
+  for (let index = 0; index < values.length; index++) {
+    for (let side = -1; side <= 1; side++) {
+      const end = values[index] + side * (errors?.[index] ?? 0);
       if (log && end <= 0) continue;
-      [least, most] = [Math.min(least, end), Math.max(most, end)];
+      least = Math.min(least, end);
+      most = Math.max(most, end);
     }
   }
   if (least > most) return log ? LOGARITHMIC : LINEAR;

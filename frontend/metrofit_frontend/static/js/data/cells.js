@@ -44,9 +44,9 @@ export function withBlock(points, { row, column, cells }) {
   const added = cells.slice(points.x.length - row);
   const grown = added.reduce((before, [x, y]) => addPoint(before, x, y), points);
   const columns = columnsOf(points).slice(columnsOf(points).indexOf(column));
-  const written = columns.map((name, place) => [
+  const written = columns.slice(0, cells[0].length).map((name, place) => [
     name,
-    grown[name]?.map((value, index) => cells[index - row]?.[place] ?? value),
+    grown[name]?.toSpliced(row, cells.length, ...cells.map((line) => line[place])),
   ]);
   return { ...grown, ...Object.fromEntries(written) };
 }

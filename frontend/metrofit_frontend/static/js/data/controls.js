@@ -1,12 +1,12 @@
 /** The request's fields that have a control. An entry in `CONTROLS` is all that a new one needs. */
 
-import { levelPercent, whole } from "../format.js";
-import { BAR_USES, NOISES, SAMPLERS } from "./menus.js";
+import { DEFAULT_LEVEL, levelPercent, whole } from "../format.js";
+import { BAR_USES, NOISES, SAMPLERS } from "./choices.js";
 import { degreesText, typedDegrees } from "./typed.js";
 
 /**
  * @import { ErrorField, Points, Sampler, Settings } from "../server/schema.js"
- * @import { Menu } from "./menus.js"
+ * @import { Menu } from "./choices.js"
  * @import { Value } from "./typed.js"
  */
 
@@ -88,7 +88,7 @@ export const CONTROLS = [
   {
     field: "level",
     label: "Intervals",
-    usual: 0.95,
+    usual: DEFAULT_LEVEL,
     choices: [0.68, 0.9, 0.95, 0.99],
     describe: (level) => `${levelPercent(Number(level))} probability`,
   },
@@ -152,6 +152,11 @@ export const CONTROLS = [
     describe: (seconds) => (seconds === null ? "Until it is deleted" : `For ${span(seconds)}`),
   },
 ];
+
+/** @param {Settings} settings */
+export function samplerOf({ sampler }) {
+  return sampler ?? "adaptive";
+}
 
 /** @param {Value} seconds */
 function span(seconds) {
@@ -224,6 +229,6 @@ function hasErrors({ points, settings }, field) {
 }
 
 /** @param {Inputs} inputs */
-function takesYErrors({ settings: { noise, sampler } }) {
-  return noise !== "proportional" || !FLEXIBLE.includes(sampler ?? "adaptive");
+function takesYErrors({ settings }) {
+  return settings.noise !== "proportional" || !FLEXIBLE.includes(samplerOf(settings));
 }

@@ -49,6 +49,11 @@ const DOUBTS = [
   },
 ];
 
+/** @param {string} text */
+export function pastedCells(text) {
+  return new File([text], "the pasted cells");
+}
+
 /**
  * List what can be chosen about a file. A question that it never raised is left out.
  * @param {Opened} opened

@@ -1,5 +1,7 @@
 /** The formula box's text, the presets that suit the points, and where a mistake is. */
 
+import { fittedIndexes } from "./points.js";
+
 /**
  * @import { Points, Preset, Settings } from "../server/schema.js"
  * @import { Refusal } from "../state.js"
@@ -8,6 +10,7 @@
 /** @typedef {Pick<Settings, "formulas" | "degrees">} Curves Which models to compare. */
 
 const USUAL_DEGREE = 5;
+const MOST_PARAMETERS = 20; // of any formula
 const SEPARATOR = "; ";
 
 /** @param {string} text */
@@ -27,11 +30,12 @@ export function formulasText(formulas) {
  * @returns {Curves}
  */
 export function allCurves(presets, points) {
-  const excluded = new Set(points.exclude);
-  const x = points.x.filter((_, index) => !excluded.has(index));
-  const least = x.reduce((a, b) => Math.min(a, b), Infinity);
+  const fitted = fittedIndexes(points);
+  const least = fitted.reduce((low, index) => Math.min(low, points.x[index]), Infinity);
+  const distinct = new Set();
+  for (const index of fitted) if (distinct.add(points.x[index]).size >= MOST_PARAMETERS) break;
   const defined = { any: true, "not negative": least >= 0, positive: least > 0 };
-  const mostParameters = Math.min(x.length - 1, new Set(x).size);
+  const mostParameters = Math.min(fitted.length - 1, distinct.size);
   return {
     formulas: presets
       .filter((preset) => defined[preset.x] && preset.parameters.length <= mostParameters)

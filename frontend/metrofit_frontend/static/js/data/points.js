@@ -14,10 +14,10 @@ export const NO_POINTS = { x: [], y: [], exclude: [] };
  */
 export function addPoint(points, x, y) {
   /** @param {number[] | undefined} errors */
-  const extended = (errors) => errors && [...errors, errors[nearestInX(points, x)]];
+  const extended = (errors) => errors?.concat(errors[nearestInX(points, x)]);
   return {
-    x: [...points.x, x],
-    y: [...points.y, y],
+    x: points.x.concat(x),
+    y: points.y.concat(y),
     x_error: extended(points.x_error),
     y_error: extended(points.y_error),
     exclude: points.exclude,
@@ -58,6 +58,19 @@ export function removePoint({ x, y, x_error, y_error, exclude }, index) {
  */
 export function afterRemoving(indexes, removed) {
   return indexes.filter((i) => i !== removed).map((i) => (i > removed ? i - 1 : i));
+}
+
+/**
+ * @param {Points} points
+ * @returns {Uint32Array} In order.
+ */
+export function fittedIndexes({ x, exclude }) {
+  const excluded = new Uint8Array(x.length);
+  for (const index of exclude) excluded[index] = 1;
+  const indexes = new Uint32Array(x.length);
+  let count = 0;
+  for (let index = 0; index < x.length; index++) if (!excluded[index]) indexes[count++] = index;
+  return indexes.subarray(0, count);
 }
 
 /** @param {Points} points */

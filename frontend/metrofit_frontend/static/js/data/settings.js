@@ -1,7 +1,7 @@
 /** Which settings apply, and the request that they make with the points. */
 
 import { keepingNames } from "./beliefs.js";
-import { CONTROLS } from "./controls.js";
+import { CONTROLS, samplerOf } from "./controls.js";
 import { NO_POINTS } from "./points.js";
 
 /**
@@ -17,7 +17,7 @@ const COEFFICIENT = /^c\d+$/;
 
 /** @param {Inputs} inputs */
 export function controlsFor(inputs) {
-  const sampler = inputs.settings.sampler ?? "adaptive";
+  const sampler = samplerOf(inputs.settings);
   return CONTROLS.filter(
     ({ samplers, applies }) => (samplers?.includes(sampler) ?? true) && (applies?.(inputs) ?? true),
   );
@@ -50,7 +50,7 @@ export function withSetting(settings, field, value) {
  * @returns {Settings}
  */
 export function withCurves(settings, curves) {
-  const switches = curves.formulas?.length && (settings.sampler ?? "adaptive") !== "adaptive";
+  const switches = curves.formulas?.length && samplerOf(settings) !== "adaptive";
   const base = switches ? withSetting(settings, "sampler", null) : settings;
   const names = new Set(curves.formulas?.join(" ").match(/[\p{L}_][\p{L}\d_]*/gu));
   return keepingNames({ ...base, ...curves }, (name) => names.has(name));

@@ -2,6 +2,8 @@
 
 /** @typedef {string | number | boolean | object | null} Value */
 
+export const NOT_A_NUMBER = "Type a number, such as 2.5 or 1e-3.";
+
 /**
  * @param {string} text
  * @returns {string | number | null}

@@ -11,7 +11,8 @@ import { mountChart } from "./chart.js";
  * @import { Figure } from "../server/schema.js"
  */
 
-const MARGIN = { l: 88, r: 16, t: 6, b: 14 };
+const MARGIN = { l: 88, r: 64, t: 6, b: 14 }; // the right one holds "over 99%" beside a full bar
+const LONE_MARGIN = 16;
 const LONGEST_LABEL = 20; // characters, or a formula would leave its bar no room
 const FEWEST_ROWS = 6; // or two bars would swell to fill the panel
 
@@ -88,7 +89,9 @@ function mountBars(root) {
       const labelled = { ...yaxis, tickmode: "array", tickvals: data[0]?.y, ticktext };
       // A lone bar's words would run out of the panel.
       const placed = bars === 1 ? [{ ...data[0], textposition: "inside" }] : data;
-      return { data: placed, layout: { ...layout, yaxis: labelled, margin: MARGIN } };
+      const xaxis = { ...layout.xaxis, range: [0, 1] };
+      const margin = bars === 1 ? { ...MARGIN, r: LONE_MARGIN } : MARGIN;
+      return { data: placed, layout: { ...layout, xaxis, yaxis: labelled, margin } };
     };
     redraw(build, { live });
   };

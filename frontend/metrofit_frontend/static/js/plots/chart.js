@@ -1,7 +1,7 @@
 /** Draws a figure with Plotly, in the page's theme and at the size of its element. */
 
 import { inTurn } from "./schedule.js";
-import { DARK_SCHEME, template, themed } from "./theme.js";
+import { DARK_SCHEME, template } from "./theme.js";
 
 /** @import { Figure, Layout, Trace } from "../server/schema.js" */
 
@@ -12,13 +12,12 @@ import { DARK_SCHEME, template, themed } from "./theme.js";
  */
 
 /** @type {PlotlyLibrary} */
-const Plotly = Reflect.get(window, "Plotly");
+export const Plotly = Reflect.get(window, "Plotly");
 
 const CONFIG = { displayModeBar: false, doubleClick: false, showSendToCloud: false };
-const PICTURE = { filename: "plot", width: 960, height: 600 };
-const PICTURE_MARGIN = { l: 72, r: 28, t: 84, b: 64 };
 // The browser often shares its processor with the workers, so drawing every event slows the fit.
 const LIVE_INTERVAL_MS = 150;
+const LIVE_SHARE = 0.2; // of the time, at most, goes on drawing a crowded plot
 
 /**
  * @param {HTMLElement} root
@@ -29,18 +28,20 @@ const LIVE_INTERVAL_MS = 150;
 export function mountChart(root) {
   /** @type {(() => Figure) | null} */
   let latest = null;
-  let drawnAt = -Infinity;
+  let nextLiveAt = 0;
   let timer = 0;
 
   function draw() {
+    const { clientWidth: width, clientHeight: height } = root;
     // A hidden plot has no width. It is drawn when it gains one.
-    if (!latest || root.clientWidth === 0) return;
+    if (!latest || width === 0) return;
     clearTimeout(timer);
-    drawnAt = performance.now();
+    const start = performance.now();
+    const frame = { width, height, template: template() };
     const { data, layout } = latest();
-    const frame = { width: root.clientWidth, height: root.clientHeight, template: template() };
     // Plotly writes its own findings into the layout that it is given.
     Plotly.react(root, data, { ...structuredClone(layout), ...frame }, CONFIG);
+    nextLiveAt = start + Math.max(LIVE_INTERVAL_MS, (performance.now() - start) / LIVE_SHARE);
   }
 
   new ResizeObserver(() => inTurn(draw)).observe(root);
@@ -48,45 +49,8 @@ export function mountChart(root) {
   return (build, options) => {
     latest = build;
     clearTimeout(timer);
-    const wait = options?.live ? drawnAt + LIVE_INTERVAL_MS - performance.now() : 0;
+    const wait = options?.live ? nextLiveAt - performance.now() : 0;
     if (wait > 0) timer = setTimeout(inTurn, wait, draw);
     else inTurn(draw);
   };
-}
-
-/**
- * Save a plot as it is now, with the legend and the background that the page lends it.
- * @param {HTMLElement} root
- * @param {string} format
- */
-export function savePicture(root, format) {
-  /** @type {Figure} */
-  const { data, layout } = { data: Reflect.get(root, "data"), layout: Reflect.get(root, "layout") };
-  const figure = {
-    data: data.map((trace) => ({ ...trace, showlegend: Boolean(trace.name) })),
-    layout: {
-      ...layout,
-      margin: PICTURE_MARGIN,
-      showlegend: true,
-      paper_bgcolor: themed("surface"),
-    },
-  };
-  Plotly.downloadImage(figure, { ...PICTURE, format, scale: format === "png" ? 2 : 1 });
-}
-
-/**
- * Plotly renders HTML in titles, and MathJax between dollar signs: keep both as text.
- * @param {string} text
- */
-export function plainTitle(text) {
-  return { text: text.replace(/[&<>$]/g, (character) => `&#${character.charCodeAt(0)};`) };
-}
-
-/**
- * Join lines into one trace with gaps, which Plotly draws much faster than a trace for each.
- * @param {number[]} x
- * @param {(number | null)[][]} ys (lines, places)
- */
-export function joinLines(x, ys) {
-  return { x: ys.flatMap(() => [...x, null]), y: ys.flatMap((y) => [...y, null]) };
 }

@@ -3,8 +3,8 @@
 import { lastStep } from "../data/runs.js";
 import { find } from "../dom.js";
 import { viewOf } from "../store.js";
-import { joinLines, mountChart } from "./chart.js";
-import { MARGIN, NOTHING } from "./trace.js";
+import { mountChart } from "./chart.js";
+import { joinLines, MARGIN, NOTHING } from "./parts.js";
 
 /**
  * @import { Run } from "../data/runs.js"

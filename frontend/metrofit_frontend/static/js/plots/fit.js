@@ -6,9 +6,11 @@ import { element, find, setText } from "../dom.js";
 import { whole } from "../format.js";
 import { INITIAL_STATE, LIVE } from "../state.js";
 import { viewOf } from "../store.js";
-import { joinLines, mountChart, plainTitle } from "./chart.js";
+import { mountChart } from "./chart.js";
+import { dashedApart } from "./dashes.js";
 import { drawLegend } from "./legend.js";
 import { markerGroups, markerTrace, showsPoints } from "./markers.js";
+import { joinLines, MARGIN, plainTitle } from "./parts.js";
 import { listenToPointer } from "./pointer.js";
 import { readingTraces } from "./readings.js";
 import { alongX, scale } from "./scales.js";
@@ -16,16 +18,15 @@ import { alongX, scale } from "./scales.js";
 /**
  * @import { Run } from "../data/runs.js"
  * @import { Figure, Layout, Trace } from "../server/schema.js"
- * @import { State } from "../state.js"
+ * @import { State, View } from "../state.js"
  * @import { Scene } from "./pointer.js"
  */
 
 /** @satisfies {(keyof State)[]} */
-const FIELDS = [
+const DRAWN = [
   "points",
   "outliers",
   "dragged",
-  "excluding",
   "axes",
   "settings",
   "runs",
@@ -33,13 +34,12 @@ const FIELDS = [
   "figures",
   "prediction",
   "inversion",
-  "remark",
-  "loading",
 ];
 
 /**
  * @param {HTMLElement} root
  * @param {Figure} blank
+ * @returns {View}
  */
 export function mountFitPlot(root, blank) {
   const plot = find(root, ".chart", HTMLElement);
@@ -51,17 +51,14 @@ export function mountFitPlot(root, blank) {
   let scene = INITIAL_STATE;
   listenToPointer(plot, () => scene);
 
-  return viewOf(FIELDS, (state) => {
-    const { points, outliers, runs, playhead, figures, loading } = state;
-    scene = state;
-    invitation.hidden = points.x.length > 0 || loading !== null;
-    setText(remark, state.remark ?? "");
+  const drawPlot = viewOf(DRAWN, (state) => {
+    const { points, outliers, runs, playhead, figures } = state;
     const build = () => {
       const [request, groups] = [requestFor(state), markerGroups(points, outliers)];
       const finished = playhead === LIVE ? figures?.fit : null;
       const data = [
         ...(finished?.data ?? []).filter((trace) => !showsPoints(trace)),
-        ...runs.map((run) => chainCurves(run, playhead)),
+        ...dashedApart(runs.map((run) => chainCurves(run, playhead))),
         ...blank.data.map((trace) => markerTrace(trace, request, groups, state.dragged)),
         ...readingTraces(state),
       ];
@@ -71,6 +68,13 @@ export function mountFitPlot(root, blank) {
     };
     redraw(build, { live: runs.length > 0 });
   });
+
+  return (state) => {
+    scene = state;
+    invitation.hidden = state.points.x.length > 0 || state.loading !== null;
+    setText(remark, state.remark ?? "");
+    drawPlot(state);
+  };
 }
 
 /**
@@ -111,6 +115,6 @@ function fitLayout(blank, { axes, settings: { title, x_label, y_label, x_origin 
     title: plainTitle(title ?? ""),
     xaxis: { ...blank.xaxis, title: plainTitle(x_label || "x") },
     yaxis: { ...blank.yaxis, ...scale(axes.y), title: plainTitle(y_label || "y") },
-    margin: { l: 56, r: 20, t: title ? 40 : 12, b: x_origin ? 64 : 48 }, // dates take two lines
+    margin: { ...MARGIN, t: title ? 40 : 12, b: x_origin ? 64 : MARGIN.b }, // dates take two lines
   };
 }

@@ -1,6 +1,7 @@
 /** A legend outside the plot, where it cannot move the axes. */
 
 import { element } from "../dom.js";
+import { dashGradient } from "./dashes.js";
 
 /** @import { Trace } from "../server/schema.js" */
 
@@ -21,6 +22,10 @@ function swatch({ meta, fillcolor, line, marker, opacity = 1 }) {
   const made = element("span", { className: `swatch ${shape}` });
   made.classList.toggle("outliers", meta === "outliers");
   made.style.color = String(fillcolor ?? marker?.color ?? line?.color ?? "");
+  if (line?.dash) {
+    made.classList.add("dashed");
+    made.style.background = dashGradient(line.dash);
+  }
   made.style.opacity = String(opacity);
   return made;
 }

@@ -1,5 +1,6 @@
 /** The points as markers: thinned for drawing only, since SVG slows down past a few thousand. */
 
+import { fittedIndexes } from "../data/points.js";
 import { whole } from "../format.js";
 import { themed } from "./theme.js";
 
@@ -26,7 +27,7 @@ const grouped = new WeakMap();
  */
 export function markerGroups(points, outliers) {
   const { points: fitted, excluded } = thinnedGroups(points);
-  const ringed = thin([...outliers]);
+  const ringed = thin(outliers);
   const drawn = [...new Set([...fitted.drawn, ...ringed.drawn])];
   return { points: { ...fitted, drawn }, excluded, outliers: ringed };
 }
@@ -38,9 +39,8 @@ export function markerGroups(points, outliers) {
 function thinnedGroups(points) {
   const known = grouped.get(points);
   if (known) return known;
-  const excluded = new Set(points.exclude);
-  const fitted = points.x.map((_, index) => index).filter((index) => !excluded.has(index));
-  const groups = { points: thin(fitted), excluded: thin([...excluded]) };
+  const excluded = [...new Set(points.exclude)];
+  const groups = { points: thin(fittedIndexes(points)), excluded: thin(excluded) };
   grouped.set(points, groups);
   return groups;
 }
@@ -97,13 +97,15 @@ function errorBars(errors, drawn) {
 /**
  * Take every k-th, so that adding a point leaves the sample as it was, and all of the newest, so
  * that a point just clicked is always drawn.
- * @param {number[]} indexes
+ * @param {ArrayLike<number>} indexes
  * @returns {Group}
  */
 function thin(indexes) {
   const count = indexes.length;
-  if (count <= MOST_MARKERS) return { drawn: indexes, count };
-  const stride = Math.ceil((count - NEWEST) / (MOST_MARKERS - NEWEST));
-  const drawn = indexes.filter((_, place) => place % stride === 0 || place >= count - NEWEST);
+  const older = Math.max(count - NEWEST, 0);
+  const stride = Math.ceil(older / (MOST_MARKERS - NEWEST));
+  const drawn = [];
+  for (let place = 0; place < older; place += stride) drawn.push(indexes[place]);
+  for (let place = older; place < count; place++) drawn.push(indexes[place]);
   return { drawn, count };
 }

@@ -3,7 +3,7 @@
 import { find } from "../dom.js";
 import { viewOf } from "../store.js";
 import { mountChart } from "./chart.js";
-import { NOTHING } from "./trace.js";
+import { NOTHING } from "./parts.js";
 
 /** @param {HTMLElement} root */
 export function mountPosteriorPlots(root) {

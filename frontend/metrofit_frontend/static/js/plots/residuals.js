@@ -4,8 +4,8 @@ import { find } from "../dom.js";
 import { viewOf } from "../store.js";
 import { mountChart } from "./chart.js";
 import { inTheme, showsPoints } from "./markers.js";
+import { MARGIN, NOTHING } from "./parts.js";
 import { alongX } from "./scales.js";
-import { MARGIN, NOTHING } from "./trace.js";
 
 /** @param {HTMLElement} root */
 export function mountResidualPlot(root) {

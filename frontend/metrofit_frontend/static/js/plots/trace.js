@@ -4,22 +4,17 @@ import { errorsUpTo, lastStep } from "../data/runs.js";
 import { find } from "../dom.js";
 import { LIVE } from "../state.js";
 import { viewOf } from "../store.js";
-import { joinLines, mountChart } from "./chart.js";
+import { mountChart } from "./chart.js";
+import { dashedApart } from "./dashes.js";
 import { drawLegend } from "./legend.js";
+import { joinLines, MARGIN, NOTHING } from "./parts.js";
 
 /**
  * @import { Run } from "../data/runs.js"
  * @import { Figure } from "../server/schema.js"
  */
 
-export const MARGIN = { l: 56, r: 20, t: 6, b: 48 };
 const PADDING = 0.1; // in powers of ten
-
-/** @type {Figure} */
-export const NOTHING = {
-  data: [],
-  layout: { xaxis: { visible: false }, yaxis: { visible: false } },
-};
 
 /**
  * @param {HTMLElement} root
@@ -36,8 +31,9 @@ export function mountTracePlot(root, blank) {
       const finished = figures?.trace ?? NOTHING;
       const { data, layout } = live ? liveFigure(blank, runs, playhead) : finished;
       placeholder.hidden = data.length > 0;
-      drawLegend(legend, data);
-      return { data, layout: { ...layout, margin: MARGIN } };
+      const lines = dashedApart(data);
+      drawLegend(legend, lines);
+      return { data: lines, layout: { ...layout, margin: MARGIN } };
     };
     redraw(build, { live });
   });

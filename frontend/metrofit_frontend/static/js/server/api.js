@@ -1,5 +1,6 @@
 /** The REST calls that the page makes. */
 
+import { jsonBody } from "./body.js";
 import { RefusalError } from "./http.js";
 
 /**
@@ -20,7 +21,7 @@ export function fitUrl(id) {
   return `/api/fits/${encodeURIComponent(id)}`;
 }
 
-/** @param {Record<string, string | boolean | null>} options Those that are unset are left out. */
+/** @param {Record<string, string | number | boolean | null>} options Unset ones are left out. */
 export function query(options) {
   const given = Object.entries(options).filter(([, value]) => value);
   return given.length ? `?${new URLSearchParams(given.map((pair) => pair.map(String)))}` : "";
@@ -28,23 +29,22 @@ export function query(options) {
 
 /** @param {Http} http */
 export function createApi(http) {
-  /** @type {(url: string, body: object, signal?: AbortSignal) => Promise<any>} */
-  const post = (url, body, signal) =>
+  /** @type {(url: string, fields: object, init: RequestInit) => Promise<any>} */
+  const post = async (url, fields, init) =>
     http(url, {
+      ...init,
       method: "POST",
-      headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(body),
-      signal,
+      headers: { "Content-Type": "application/json", ...init.headers },
+      body: await jsonBody(fields),
     });
+  /** @type {(about: About, question: string, fields: object) => Promise<any>} */
+  const ask = ({ id, model, signal }, question, fields) =>
+    post(`${fitUrl(id)}/${question}`, { ...fields, model }, { signal });
 
   return {
     /** @type {(request: FitRequest, key?: string) => Promise<Fit>} The same key, the same fit. */
     submit: (request, key) =>
-      http("/api/fits", {
-        method: "POST",
-        headers: { "Content-Type": "application/json", ...(key && { "Idempotency-Key": key }) },
-        body: JSON.stringify(request),
-      }),
+      post("/api/fits", request, { headers: key ? { "Idempotency-Key": key } : {} }),
 
     /** @type {() => Promise<Fit[]>} */
     recent: async () => (await http("/api/fits?limit=12")).fits,
@@ -66,15 +66,15 @@ export function createApi(http) {
       }
     },
 
-    /** @type {(id: string) => Promise<Fit>} */
-    fit: (id) => http(fitUrl(id)),
+    /** @type {(id: string, wait?: number, signal?: AbortSignal) => Promise<Fit>} */
+    fit: (id, wait = 0, signal) => http(`${fitUrl(id)}${query({ wait })}`, { signal }),
 
     /** @type {(id: string) => Promise<Points>} */
     points: async (id) => withOwnErrors(await http(`${fitUrl(id)}/points`)),
 
     /** @type {(about: About, x: number | string) => Promise<Prediction>} */
-    predict: async ({ id, model, signal }, x) => {
-      const at = await post(`${fitUrl(id)}/predict`, { x: [x], model }, signal);
+    predict: async (about, x) => {
+      const at = await ask(about, "predict", { x: [x] });
       return {
         x: at.x[0],
         curve: { estimate: at.y[0], low: at.low[0], high: at.high[0] },
@@ -88,14 +88,13 @@ export function createApi(http) {
      *   about: About, y: number | string, replicates: number | string | null
      * ) => Promise<Inversion>}
      */
-    invert: async ({ id, model, signal }, y, replicates) => {
-      const [inversion] = await post(`${fitUrl(id)}/invert`, { y: [y], replicates, model }, signal);
+    invert: async (about, y, replicates) => {
+      const [inversion] = await ask(about, "invert", { y: [y], replicates });
       return inversion;
     },
 
     /** @type {(about: About, expression: number | string) => Promise<Estimate>} */
-    derive: ({ id, model, signal }, expression) =>
-      post(`${fitUrl(id)}/derive`, { expression, model }, signal),
+    derive: (about, expression) => ask(about, "derive", { expression }),
 
     /** @type {(about: About, logX: boolean) => Promise<Figures>} */
     figures: ({ id, model, signal }, logX) =>

@@ -3,8 +3,9 @@
 import { emit } from "../actions.js";
 import { BELIEF_KINDS, parameterNames, typedBelief, withNamed } from "../data/beliefs.js";
 import { typedNumber } from "../data/typed.js";
-import { element, find, numberBox, setText } from "../dom.js";
+import { element, find, numberBox } from "../dom.js";
 import { viewOf } from "../store.js";
+import { drawRefusal } from "./replies.js";
 
 /** @import { Settings } from "../server/schema.js" */
 
@@ -29,9 +30,7 @@ export function mountBeliefs(root) {
     }
     root.hidden = names.size === 0 || settings.sampler === "jump";
     const refused = refusal?.field === "priors" || refusal?.field === "start";
-    const news = refused && trouble.textContent !== refusal.message;
-    setText(trouble, refused ? refusal.message : "");
-    if (news) trouble.scrollIntoView({ block: "nearest" });
+    drawRefusal(trouble, refused ? refusal.message : "");
   });
 }
 

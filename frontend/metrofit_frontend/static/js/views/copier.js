@@ -1,14 +1,17 @@
 /** Copies text and confirms it, or offers it in a box where the browser keeps the clipboard. */
 
-import { find } from "../dom.js";
+import { element, find } from "../dom.js";
 
 const CONFIRM_MS = 2000;
+const BY_HAND = "This browser will not copy for the page. Copy it from here:";
 
-/** @param {HTMLElement} root Holds a status, a box to copy from, and the buttons. */
+/** @param {HTMLElement} root Holds the `.copy` group of buttons. */
 export function mountCopier(root) {
-  const status = find(root, "[role=status]", HTMLElement);
-  const byHand = find(root, ".by-hand", HTMLLabelElement);
-  const box = find(byHand, "textarea", HTMLTextAreaElement);
+  const group = find(root, ".copy", HTMLElement);
+  const status = element("span", { role: "status" }, "Copy");
+  const box = element("textarea", { readOnly: true });
+  const byHand = element("label", { className: "by-hand" }, BY_HAND, box);
+  group.prepend(status);
   let timer = 0;
 
   /** @param {HTMLElement | null} copied The button whose text is on the clipboard. */
@@ -17,7 +20,7 @@ export function mountCopier(root) {
     status.textContent = copied ? "Copied" : "Copy";
     root.querySelector(".copied")?.classList.remove("copied");
     copied?.classList.add("copied");
-    byHand.hidden = true;
+    byHand.remove();
     if (copied) timer = setTimeout(confirm, CONFIRM_MS, null);
   }
 
@@ -32,7 +35,7 @@ export function mountCopier(root) {
       } catch {
         // A page served over plain HTTP from another machine has no clipboard.
         confirm(null);
-        byHand.hidden = false;
+        group.after(byHand);
         box.value = text;
         box.focus();
         box.select();

@@ -1,6 +1,7 @@
 /** Takes cells or a file pasted anywhere but into a box. */
 
 import { emit } from "../actions.js";
+import { pastedCells } from "../data/file.js";
 
 export function listenForPastes() {
   document.addEventListener("paste", (event) => {
@@ -19,5 +20,5 @@ export function listenForPastes() {
  */
 function pastedFile(clipboard) {
   const [text, file] = [clipboard?.getData("text/plain") ?? "", clipboard?.files[0]];
-  return text.trim().includes("\n") ? new File([text], "the pasted cells") : file;
+  return text.trim().includes("\n") ? pastedCells(text) : file;
 }

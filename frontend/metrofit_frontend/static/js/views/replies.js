@@ -1,4 +1,4 @@
-/** The lines in which the fit replies to a question. */
+/** The lines in which the server replies to a question or refuses a value. */
 
 import { element } from "../dom.js";
 import { openInterval, rounded } from "../format.js";
@@ -32,4 +32,15 @@ export function valueLine(name, quantity, level) {
 /** @param {string | null | undefined} text */
 export function remark(text, className = "aside") {
   return text ? [element("p", { className }, text)] : [];
+}
+
+/**
+ * Say why a value was refused, and bring that into view if it is news.
+ * @param {HTMLElement} target
+ * @param {string} message Empty if nothing was.
+ */
+export function drawRefusal(target, message) {
+  if (target.textContent === message) return;
+  target.textContent = message;
+  if (message) target.scrollIntoView({ block: "nearest" });
 }

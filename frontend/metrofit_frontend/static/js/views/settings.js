@@ -6,6 +6,7 @@ import { chosenValue, controlsFor } from "../data/settings.js";
 import { typedNumber } from "../data/typed.js";
 import { element, find, setText } from "../dom.js";
 import { viewOf } from "../store.js";
+import { drawRefusal } from "./replies.js";
 
 /**
  * @import { Control, Inputs, Notation } from "../data/controls.js"
@@ -48,7 +49,7 @@ function createRow(control) {
   const id = `setting-${field}`;
   const { input, show } = widget(control);
   const label = element("label", { htmlFor: id }, control.label);
-  const help = element("p", { id: `${id}-help` });
+  const help = element("p", { id: `${id}-help`, className: "aside" });
   const trouble = element("p", { id: `${id}-refusal`, className: "refusal", role: "alert" });
   const heading = control.heading ? [element("h3", {}, control.heading)] : [];
   input.id = id;
@@ -64,9 +65,7 @@ function createRow(control) {
       show(value, inputs);
       input.ariaInvalid = String(refused);
       setText(help, control.help?.(value, inputs) ?? "");
-      const news = refused && trouble.textContent !== refusal.message;
-      setText(trouble, refused ? refusal.message : "");
-      if (news) trouble.scrollIntoView({ block: "nearest" });
+      drawRefusal(trouble, refused ? refusal.message : "");
     },
   };
 }
@@ -84,7 +83,8 @@ function widget(control) {
  */
 function menu({ field, usual, describe }, choices) {
   const input = element("select", {});
-  let values = choices;
+  /** @type {Value[]} */
+  let values = [];
   input.addEventListener("change", () => {
     const value = values[input.selectedIndex];
     // Left unset, a length that was usual for one sampler becomes the usual one for the next.
@@ -93,6 +93,7 @@ function menu({ field, usual, describe }, choices) {
   return {
     input,
     show(value) {
+      if (values[input.selectedIndex] === value) return;
       values = [...new Set([...choices, value])];
       input.replaceChildren(...values.map((v) => new Option(describe(v), String(v ?? ""))));
       input.selectedIndex = values.indexOf(value);

@@ -1,7 +1,7 @@
 /** One point's row of the table. */
 
 import { emit } from "../actions.js";
-import { typedNumber } from "../data/typed.js";
+import { NOT_A_NUMBER, typedNumber } from "../data/typed.js";
 import { element, numberBox } from "../dom.js";
 import { whole } from "../format.js";
 
@@ -9,7 +9,6 @@ import { whole } from "../format.js";
 
 /** @type {Record<Role, string>} */
 export const HEADINGS = { x: "x", y: "y", y_error: "Error in y", x_error: "Error in x" };
-export const NOT_A_NUMBER = "Type a number, such as 2.5 or 1e-3.";
 
 const DIGITS = 10; // shown; a cell that is left alone keeps all of its own
 
@@ -57,7 +56,7 @@ export function createPointRow() {
   return {
     row,
 
-    /** @type {(points: Points, at: number, marks: { excluded: boolean, outlier: boolean }) => void} */
+    /** @type {(points: Points, at: number, is: Record<"excluded" | "outlier", boolean>) => void} */
     show(points, at, { excluded, outlier }) {
       index = at;
       const name = `point ${whole(at + 1)}`;

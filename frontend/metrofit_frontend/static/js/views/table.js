@@ -2,12 +2,13 @@
 
 import { emit } from "../actions.js";
 import { columnsOf, pastedBlock } from "../data/cells.js";
+import { pastedCells } from "../data/file.js";
 import { NO_POINTS } from "../data/points.js";
-import { typedNumber } from "../data/typed.js";
+import { NOT_A_NUMBER, typedNumber } from "../data/typed.js";
 import { element, find, setText } from "../dom.js";
 import { whole } from "../format.js";
 import { viewOf } from "../store.js";
-import { createPointRow, HEADINGS, NOT_A_NUMBER } from "./table-row.js";
+import { createPointRow, HEADINGS } from "./table-row.js";
 
 /** @import { Role } from "../server/schema.js" */
 
@@ -75,7 +76,7 @@ export function mountTable(root) {
     const block = pastedBlock(text, points, corner);
     // Headers, dates and decimal commas are for the reader of files.
     if (block) emit(root, "cells-write", block);
-    else emit(root, "file-open", new File([text], "the pasted cells"));
+    else emit(root, "file-open", pastedCells(text));
   });
 
   return viewOf(["points", "outliers", "tab"], (state) => {

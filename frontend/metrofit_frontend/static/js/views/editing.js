@@ -5,7 +5,7 @@ import { find } from "../dom.js";
 import { viewOf } from "../store.js";
 
 /** @param {HTMLElement} root */
-export function mountTools(root) {
+export function mountEditing(root) {
   const [undo, redo, exclude] = ["undo", "redo", "exclude"].map((part) =>
     find(root, `[data-part=${part}]`, HTMLButtonElement),
   );

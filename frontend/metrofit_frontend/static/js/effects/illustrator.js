@@ -1,14 +1,14 @@
 /** Fetches the finished fit's figures, and again when another model or scale is chosen. */
 
-import { NO_RUNS } from "./data/runs.js";
-import { explain } from "./server/http.js";
-import { persist } from "./server/persist.js";
-import { chosenName, LIVE } from "./state.js";
+import { NO_RUNS } from "../data/runs.js";
+import { explain } from "../server/http.js";
+import { persist } from "../server/persist.js";
+import { chosenName, LIVE } from "../state.js";
 
 /**
- * @import { About, Api } from "./server/api.js"
- * @import { State, View } from "./state.js"
- * @import { Store } from "./store.js"
+ * @import { About, Api } from "../server/api.js"
+ * @import { State, View } from "../state.js"
+ * @import { Store } from "../store.js"
  */
 
 /**

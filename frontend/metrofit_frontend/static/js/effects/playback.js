@@ -5,11 +5,11 @@
  * soon overtaken by it, and from then on is shown live.
  */
 
-import { allStarted, firstFrame, lastStep, NO_RUNS } from "./data/runs.js";
-import { pause } from "./pause.js";
-import { isUnderWay, LIVE } from "./state.js";
+import { allStarted, firstFrame, lastStep, NO_RUNS } from "../data/runs.js";
+import { pause } from "../pause.js";
+import { isUnderWay, LIVE } from "../state.js";
 
-/** @import { Store } from "./store.js" */
+/** @import { Store } from "../store.js" */
 
 const PLAY_MS = 4000;
 const FRAME_MS = 50;

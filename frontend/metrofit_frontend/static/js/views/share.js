@@ -1,10 +1,10 @@
-/** The ways to take a fit elsewhere. Using any of them keeps the fit from being replaced. */
+/** The Share menu: ways to take a fit elsewhere. Using one keeps the fit from being replaced. */
 
 import { emit } from "../actions.js";
 import { requestFor } from "../data/settings.js";
 import { asCurl, asPython } from "../data/snippets.js";
 import { element, find, menuEntry } from "../dom.js";
-import { savePicture } from "../plots/chart.js";
+import { savePicture } from "../plots/picture.js";
 import { fitUrl, query } from "../server/api.js";
 import { chosenName, INITIAL_STATE } from "../state.js";
 import { viewOf } from "../store.js";
@@ -32,7 +32,7 @@ const FILES = [
  * @param {HTMLElement} root
  * @param {HTMLElement} plot
  */
-export function mountKeeping(root, plot) {
+export function mountShare(root, plot) {
   const name = find(root, "input", HTMLInputElement);
   const finished = find(root, "[data-part=finished]", HTMLElement);
   const waiting = find(root, "[data-part=waiting]", HTMLElement);

@@ -1,13 +1,14 @@
 /** Reads values off the curve: asks each new fit the questions, and withdraws old replies. */
 
-import { explain } from "./server/http.js";
-import { chosenName, NO_REPLIES, NO_REPLY } from "./state.js";
-import { viewOf } from "./store.js";
+import { NOT_A_NUMBER } from "../data/typed.js";
+import { explain } from "../server/http.js";
+import { chosenName, NO_REPLIES, NO_REPLY } from "../state.js";
+import { viewOf } from "../store.js";
 
 /**
- * @import { Api } from "./server/api.js"
- * @import { Reply, State } from "./state.js"
- * @import { Store } from "./store.js"
+ * @import { Api } from "../server/api.js"
+ * @import { Reply, State } from "../state.js"
+ * @import { Store } from "../store.js"
  */
 
 /**
@@ -15,7 +16,7 @@ import { viewOf } from "./store.js";
  * @param {Store} store
  * @param {Api} api
  */
-export function startReader(store, api) {
+export function startAsker(store, api) {
   let work = new AbortController();
 
   store.subscribe(
@@ -51,9 +52,7 @@ export function startReader(store, api) {
  */
 async function ask(typed, takesText, read) {
   if (typed === null) return NO_REPLY;
-  if (typeof typed === "string" && !takesText) {
-    return { trouble: "Type a number, such as 2.5 or 1e-3." };
-  }
+  if (typeof typed === "string" && !takesText) return { trouble: NOT_A_NUMBER };
   try {
     return { reading: await read(typed) };
   } catch (error) {

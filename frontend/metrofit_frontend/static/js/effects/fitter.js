@@ -6,26 +6,26 @@
  * server has accepted it, so a refused one changes nothing.
  */
 
-import { axesAround } from "./data/axes.js";
-import { choicesFor } from "./data/file.js";
-import { remembering } from "./data/history.js";
-import { canBeFitted } from "./data/points.js";
-import { addProgress, NO_RUNS } from "./data/runs.js";
-import { requestFor } from "./data/settings.js";
+import { axesAround } from "../data/axes.js";
+import { choicesFor } from "../data/file.js";
+import { remembering } from "../data/history.js";
+import { canBeFitted } from "../data/points.js";
+import { addProgress, NO_RUNS } from "../data/runs.js";
+import { requestFor } from "../data/settings.js";
+import { recordedProgress } from "../server/events.js";
+import { explain, OutOfReachError, placeOf } from "../server/http.js";
+import { persist } from "../server/persist.js";
+import { failure, LIVE, NO_ANSWER, NO_PROGRESS } from "../state.js";
 import { follow, revealIfSlow } from "./follow.js";
 import { playBack } from "./playback.js";
-import { recordedProgress } from "./server/events.js";
-import { explain, OutOfReachError, placeOf } from "./server/http.js";
-import { persist } from "./server/persist.js";
-import { failure, LIVE, NO_ANSWER, NO_PROGRESS } from "./state.js";
 
 /**
- * @import { Field } from "./data/controls.js"
- * @import { Value } from "./data/typed.js"
- * @import { Api } from "./server/api.js"
- * @import { Fit, Points, ReadOptions, Settings } from "./server/schema.js"
- * @import { State } from "./state.js"
- * @import { Store } from "./store.js"
+ * @import { Field } from "../data/controls.js"
+ * @import { Value } from "../data/typed.js"
+ * @import { Api } from "../server/api.js"
+ * @import { Fit, Points, ReadOptions, Settings } from "../server/schema.js"
+ * @import { State } from "../state.js"
+ * @import { Store } from "../store.js"
  */
 
 /**
