@@ -8,6 +8,7 @@ writes the fixture of the current `WORK_FORMAT`. Do that at a release, and never
 import math
 import tempfile
 
+from metrofit.pipeline import run
 from metrofit_worker import tasks
 from metrofit_worker.store import layout, records
 from metrofit_worker.store.lease import JobStore
@@ -29,32 +30,35 @@ _DECAY = _LINE | {
     "degrees": [1],
     "formulas": ["a*exp(-x/tau)"],
 }
-_CLASSIC = _LINE | {"sampler": "classic", "degrees": [1], "chains": 1, "draws": 20_000}
+_CLASSIC = _LINE | {"sampler": "classic", "degrees": [1], "draws": 20_000, "step": 0.2}
 
-# Each request, and the slices that are done of it. A slice is one block, so warm-up is the first.
+_WHOLE = 10  # slices, which is more than a run has
+
+# Each request, and the slices that are done of it.
 _CAUGHT = {
     "queued": (_LINE, []),
     "planned": (_LINE, ["plan"]),
-    "normal": (_LINE, ["plan", "degree-1", "degree-1", "degree-2"]),
+    "normal": (_LINE, ["plan", *["degree-1"] * _WHOLE, "degree-2"]),
     "student": (_LINE | {"noise": "student"}, ["plan", "degree-1", "degree-2"]),
     "searched": (_DECAY, ["plan", "search-formula-1"]),
     "formula": (_DECAY, ["plan", "search-formula-1", "plan", "formula-1"]),
     "classic": (_CLASSIC, ["plan", "degree-1"]),
-    "sampled": (_LINE, ["plan", "degree-1", "degree-1", "degree-2", "degree-2"]),
+    "sampled": (_LINE, ["plan", *["degree-1", "degree-2"] * _WHOLE]),
 }
 
 
 def _take_slice(store, fit_id, job):
-    """Do one slice, and give back any job that its lease passes to."""
+    """Do one slice if any is left, and give back any job that its lease passes to."""
     key = layout.work_key(fit_id)
     number = int(store.redis.hget(key, f"{job}:slice"))
     with store.claim(layout.Message(fit_id, job, number, 0)) as lease:
-        tasks.do_job(Work(lease))
-    store.redis.hdel(key, f"{lease.job}:until")
+        if lease:
+            tasks.do_job(Work(lease))
+            store.redis.hdel(key, f"{lease.job}:until", f"{lease.job}:claims")
 
 
 def main():
-    tasks.SLICE_SECONDS = 0
+    tasks.SLICE_SECONDS, run._BLOCK = 0, 400  # one short block a slice, for a small file
     with tempfile.TemporaryDirectory() as folder, Server(folder, "--workers", 0) as server:
         store, fits = JobStore(server.redis_url), {}
         for name, (request, jobs) in _CAUGHT.items():

@@ -4,6 +4,7 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -123,3 +124,16 @@ def test_a_missing_file_is_bad_input(tmp_path):
 def test_the_trace_never_overwrites_the_points(line_file):
     assert fit_command(line_file, "--trace", line_file).exit_code == 2
     assert line_file.read_text() == LINE_CSV
+
+
+def loaded_by(*arguments):
+    """Return the modules that the installed command imports."""
+    command = [sys.executable, "-X", "importtime", METROFIT, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def test_a_command_loads_only_what_it_needs(line_file):
+    assert not {"numpy", "pydantic"} & (loaded_by("--help") | loaded_by("serve", "--help"))
+    unwanted = {"celery", "chardet", "fastapi", "httpx", "pyarrow", "metrofit.figures", "redis"}
+    assert not unwanted & loaded_by("fit", line_file)

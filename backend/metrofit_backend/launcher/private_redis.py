@@ -44,6 +44,7 @@ def private_redis(data_dir: Path, max_bytes: int | None) -> Iterator[PrivateRedi
             "logfile": "redis.log",
             "loglevel": "warning",
             "save": "",
+            "rdbcompression": "no",  # draws hardly shrink, and trying slows each rewrite
             "appendonly": "yes",
             "appendfsync": "always",  # an accepted fit is on disk
             "maxmemory": max_bytes or psutil.virtual_memory().total // 4,
