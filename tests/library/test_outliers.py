@@ -103,3 +103,12 @@ def test_a_flickering_last_digit_is_noise(higher):
 def test_noiseless_points_on_another_kind_of_curve_have_no_outlier(curve):
     x = np.linspace(0.5, 5, 20)
     assert metrofit.fit(x, curve(x), seed=1).result.outliers == []
+
+
+def test_a_vast_reading_does_not_hide_the_curve_when_x_has_errors():
+    x = np.linspace(0, 10, 20)
+    y = x**2 / 10 + np.random.default_rng(1).normal(0, 0.1, len(x))
+    y[7] = 1e6
+    result = metrofit.fit(x, y, x_error=0.01, seed=1).result
+    assert (result.best, result.outliers) == ("degree-2", [7])
+    assert result.best_model.sigma.estimate == pytest.approx(0.07, abs=0.04)

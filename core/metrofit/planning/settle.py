@@ -87,16 +87,17 @@ def assumed(request: FitRequest, surveyor: Surveyor, sigma: float) -> Noise:
 
 def _noise(request: FitRequest, surveyor: Surveyor, kind: NoiseKind, bars: BarsUse | None) -> Noise:
     points, standard = surveyor.points, surveyor.points.standard
-    low = standard.rounding
+    low, core = standard.rounding, _core(points) if kind == "student" else None
     if bars == "exact" or (bars == "relative" and request.error_bars == "auto"):
         low = max(low, standard.bar)  # Left to itself, metrofit never shrinks the bars.
     elif points.x_sd is not None and bars is None:
         # Otherwise a level stretch of the curve, where x's error adds nothing, could have no noise.
         blur = np.sqrt(np.mean((points.x_sd / points.domain.half_range) ** 2))
         spread = points.domain.scale(points.x).std() or math.inf
-        low = min(max(low, _X_ERROR_FLOOR * blur / spread), MAX_SIGMA / 10)
+        rise = core[1] if core else 1  # the sd of the heights, but for wild ones
+        low = min(max(low, _X_ERROR_FLOOR * rise * blur / spread), MAX_SIGMA / 10)
     unit = 1 / standard.bar if standard.bar else standard.scale
-    return Noise(kind, bars, low, unit, core=_core(points) if kind == "student" else None)
+    return Noise(kind, bars, low, unit, core=core)
 
 
 def _core(points: Heights) -> tuple[float, float] | None:
