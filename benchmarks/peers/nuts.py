@@ -1,5 +1,7 @@
 """nutpie, on a PyMC model that is compiled beforehand with numba and starts near the best fit."""
 
+import warnings
+
 import numpy as np
 import nutpie
 import pymc
@@ -10,6 +12,9 @@ from benchmarks.timing import with_cpu_seconds
 from metrofit.models.noise import FREEDOM, PRIOR_SD
 
 _CHAINS, _DRAWS = 4, 1_000
+
+# That is about PyTensor's C backend. numba, which compiles the density, uses scipy's BLAS.
+warnings.filterwarnings("ignore", "PyTensor could not link to a BLAS")
 
 
 class Nutpie:
