@@ -96,3 +96,18 @@ def test_taps_and_drags_work_on_a_phone(bench):
         finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     assert bench.traces("#plot")["points"]["y"][0] == pytest.approx(9, abs=0.1)
     assert bench.page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_new_point_shows_where_it_was_clicked_before_its_fit_is_answered(tab, server):
+    tab.open_fit(server, near_a_line(8))
+    tab.page.route("**/api/fits?*", lambda _: None)
+    tab.page.evaluate(
+        """() => new MutationObserver(() => {
+            const dot = document.querySelector(".echo")?.getBoundingClientRect();
+            if (dot) window.echo = [dot.x + dot.width / 2, dot.y + dot.height / 2];
+        }).observe(document.querySelector("#fit-panel"), { childList: true })"""
+    )
+    tab.click((3, 7))
+    expect(tab.markers).to_have_count(9)
+    expect(tab.page.locator(".echo")).to_have_count(0)
+    assert tab.page.evaluate("window.echo") == pytest.approx(tab.pixel(3, 7), abs=1)

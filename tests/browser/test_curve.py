@@ -86,7 +86,7 @@ def test_readings_are_withdrawn_by_an_edit_and_follow_the_new_fit(tab, server):
     expect(tab.page.locator("#readings strong")).to_have_count(3)
 
     held = []
-    tab.page.route("**/api/fits", lambda route: held.append(route), times=1)
+    tab.page.route("**/api/fits?wait=*", lambda route: held.append(route), times=1)
     tab.click(ARCH[2])
     expect(tab.page.locator("#readings output")).to_have_text(["", ""])
     tab.wait_for_places("root", [])

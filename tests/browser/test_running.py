@@ -128,7 +128,9 @@ def test_the_token_is_asked_for_until_it_is_right_and_then_remembered(tab, serve
 def test_a_refit_that_is_not_over_at_once_is_watched(bench):
     bench.press("Try an example")
     bench.wait_for_fit(points=80)
-    bench.page.route("**/api/fits/*?wait=*", lambda route: route.fulfill(json={"result": None}))
+    bench.page.route(
+        "**/api/fits?wait=*", lambda route: route.continue_(url=route.request.url.split("?")[0])
+    )
     with bench.page.expect_request("**/events"):
         bench.click((2, 8))
     bench.wait_for_fit(points=81)

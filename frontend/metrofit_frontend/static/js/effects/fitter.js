@@ -12,11 +12,12 @@ import { remembering } from "../data/history.js";
 import { canBeFitted } from "../data/points.js";
 import { addProgress, NO_RUNS } from "../data/runs.js";
 import { requestFor } from "../data/settings.js";
+import { pause } from "../pause.js";
 import { recordedProgress } from "../server/events.js";
 import { explain, OutOfReachError, placeOf } from "../server/http.js";
 import { persist } from "../server/persist.js";
 import { failure, LIVE, NO_ANSWER, NO_PROGRESS } from "../state.js";
-import { follow, revealIfSlow } from "./follow.js";
+import { follow, patience, revealIfSlow } from "./follow.js";
 import { playBack } from "./playback.js";
 
 /**
@@ -27,6 +28,8 @@ import { playBack } from "./playback.js";
  * @import { State } from "../state.js"
  * @import { Store } from "../store.js"
  */
+
+const TIDY_MS = 200; // after a quick fit, so that its figures have the server to themselves
 
 /**
  * @param {Store} store
@@ -56,9 +59,11 @@ export function createFitter(store, api) {
   }
 
   /** @param {string | null} id */
-  function replaceDraft(id) {
-    if (draft) discard(draft);
+  async function replaceDraft(id) {
+    const replaced = draft;
     draft = id;
+    if (store.state.status === "done") await pause(TIDY_MS);
+    if (replaced) discard(replaced);
   }
 
   /**
@@ -104,15 +109,18 @@ export function createFitter(store, api) {
       replaceDraft(null);
       return;
     }
+    const inBurst = store.state.status !== "done";
     store.update({ ...NO_PROGRESS, status: "sending" });
     revealIfSlow(store, signal);
+    // Waiting in the request saves a round trip, but its fit cannot be stopped meanwhile.
+    const wait = inBurst ? 0 : patience(store.state);
     const [request, key] = [requestFor(store.state), crypto.getRandomValues(new Uint32Array(4))];
     const lost = () => store.update({ holdup: "reconnecting" });
     try {
       // This request is never aborted: only its reply names the draft to delete.
-      const fit = await persist(() => api.submit(request, key.join("-")), signal, lost);
+      const fit = await persist(() => api.submit(request, key.join("-"), wait), signal, lost);
       if (signal.aborted) return discard(fit.id);
-      follow(store, api, fit, signal);
+      follow(store, api, fit, signal, patience(store.state) - wait);
       replaceDraft(fit.id);
     } catch (error) {
       if (signal.aborted) return;

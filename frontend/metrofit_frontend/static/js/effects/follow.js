@@ -10,7 +10,8 @@ import { playBack } from "./playback.js";
 
 /**
  * @import { Api } from "../server/api.js"
- * @import { Fit, Result } from "../server/schema.js"
+ * @import { Fit, Result, Settings } from "../server/schema.js"
+ * @import { State } from "../state.js"
  * @import { Store } from "../store.js"
  */
 
@@ -20,31 +21,39 @@ const WORKER_CHECK_MS = 1500;
 const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
 /**
+ * How many seconds to wait for a fit before watching it. While the last answer is still up, chains
+ * that would only flash by are not worth fetching.
+ * @param {Pick<State, "figures" | "settings">} state
+ */
+export function patience({ figures, settings }) {
+  return figures && !showsItsWalk(settings) ? QUICK_SECONDS : 0;
+}
+
+/**
  * @param {Store} store
  * @param {Api} api
  * @param {Fit} fit
  * @param {AbortSignal} signal
  */
-export async function follow(store, api, fit, signal) {
+export async function follow(store, api, fit, signal, wait = patience(store.state)) {
   const { id: fitId, request: fitted, error } = fit;
   // "done" only ever enters the state together with its result.
   const status = fit.result ? "running" : fit.status;
   store.update({ fitId, fitted, status, error, refusal: null, holdup: null });
 
   let { result } = fit;
-  if (!result && store.state.figures && !showsItsWalk(fit)) {
-    // The last answer is still up, so chains that would only flash by are not worth fetching.
+  if (!result && wait > 0) {
     // Any trouble is the event stream's to report.
-    result = (await api.fit(fitId, QUICK_SECONDS, signal).catch(() => fit)).result;
+    result = (await api.fit(fitId, wait, signal).catch(() => fit)).result;
     if (signal.aborted) return;
   }
   if (result) finish(store, result);
   else watch(store, api, fit, signal);
 }
 
-/** @param {Fit} fit Only the classic walk has a journey to show unasked. */
-function showsItsWalk(fit) {
-  return fit.request.sampler === "classic";
+/** @param {Settings} settings Only the classic walk has a journey to show unasked. */
+function showsItsWalk({ sampler }) {
+  return sampler === "classic";
 }
 
 /** @type {(store: Store, result: Result) => void} */
@@ -63,7 +72,7 @@ function finish(store, result) {
  * @param {AbortSignal} signal
  */
 function watch(store, api, fit, signal) {
-  let toPlay = showsItsWalk(fit) && !REDUCED_MOTION.matches;
+  let toPlay = showsItsWalk(fit.request) && !REDUCED_MOTION.matches;
   let runs = NO_RUNS;
 
   /** A stream is refused while the server's store is away, and for good once its fit is gone. */

@@ -4,7 +4,7 @@ import { emit } from "../actions.js";
 import { find } from "../dom.js";
 import { roughPercent } from "../format.js";
 import { viewOf } from "../store.js";
-import { mountChart } from "./chart.js";
+import { mountChart, plotArea } from "./chart.js";
 
 /**
  * @import { Run } from "../data/runs.js"
@@ -71,7 +71,7 @@ function mountBars(root) {
   let models = [];
   // The whole row takes the click, since an improbable model's bar has no width.
   plot.addEventListener("click", ({ clientY }) => {
-    const area = plot.querySelector(".nsewdrag")?.getBoundingClientRect();
+    const area = plotArea(plot);
     const share = area ? (clientY - area.top) / area.height : -1;
     const model = models[Math.floor(share * Math.max(models.length, FEWEST_ROWS))];
     if (model) emit(plot, "model-choose", model);

@@ -21,9 +21,9 @@ const LIVE_SHARE = 0.2; // of the time, at most, goes on drawing a crowded plot
 
 /**
  * @param {HTMLElement} root
- * @returns {(build: () => Figure, options?: { live: boolean }) => void} Asks for a redraw. Only the
- *   latest figure asked for is built, and it is built again when the theme or the size changes. A
- *   `live` one, which shows a fit in progress, can wait a moment.
+ * @returns {(build: () => Figure, options?: { live: boolean, delay?: number }) => void} Asks for a
+ *   redraw, after `delay` milliseconds. Only the latest figure asked for is built, and it is built
+ *   again when the theme or the size changes. A `live` one, of a running fit, can wait a moment.
  */
 export function mountChart(root) {
   /** @type {(() => Figure) | null} */
@@ -49,8 +49,13 @@ export function mountChart(root) {
   return (build, options) => {
     latest = build;
     clearTimeout(timer);
-    const wait = options?.live ? nextLiveAt - performance.now() : 0;
+    const wait = options?.live ? nextLiveAt - performance.now() : (options?.delay ?? 0);
     if (wait > 0) timer = setTimeout(inTurn, wait, draw);
     else inTurn(draw);
   };
+}
+
+/** @param {HTMLElement} root Where its axes lie in the window, once they are drawn. */
+export function plotArea(root) {
+  return root.querySelector(".nsewdrag")?.getBoundingClientRect();
 }

@@ -8,6 +8,7 @@ import { INITIAL_STATE, LIVE } from "../state.js";
 import { viewOf } from "../store.js";
 import { mountChart } from "./chart.js";
 import { dashedApart } from "./dashes.js";
+import { mountEcho } from "./echo.js";
 import { drawLegend } from "./legend.js";
 import { markerGroups, markerTrace, showsPoints } from "./markers.js";
 import { joinLines, MARGIN, plainTitle } from "./parts.js";
@@ -19,8 +20,9 @@ import { alongX, scale } from "./scales.js";
  * @import { Run } from "../data/runs.js"
  * @import { Figure, Layout, Trace } from "../server/schema.js"
  * @import { State, View } from "../state.js"
- * @import { Scene } from "./pointer.js"
  */
+
+const ECHO_MS = 200; // how long a new point may wait to be drawn with its curve
 
 /** @satisfies {(keyof State)[]} */
 const DRAWN = [
@@ -47,13 +49,15 @@ export function mountFitPlot(root, blank) {
   const invitation = find(root, ".invitation", HTMLElement);
   const remark = find(root, ".remark", HTMLElement);
   const redraw = mountChart(plot);
-  /** @type {Scene} */
+  const echo = mountEcho(root, plot);
   let scene = INITIAL_STATE;
   listenToPointer(plot, () => scene);
 
   const drawPlot = viewOf(DRAWN, (state) => {
     const { points, outliers, runs, playhead, figures } = state;
+    const delay = figures && onlyAddsPoint(scene, state) && echo.show(state) ? ECHO_MS : 0;
     const build = () => {
+      echo.clear();
       const [request, groups] = [requestFor(state), markerGroups(points, outliers)];
       const finished = playhead === LIVE ? figures?.fit : null;
       const data = [
@@ -66,15 +70,22 @@ export function mountFitPlot(root, blank) {
       if (playhead !== LIVE) legend.prepend(replayCaption(runs, playhead));
       return alongX({ data, layout: fitLayout(blank.layout, state) }, state);
     };
-    redraw(build, { live: runs.length > 0 });
+    redraw(build, { live: runs.length > 0, delay });
   });
 
   return (state) => {
-    scene = state;
     invitation.hidden = state.points.x.length > 0 || state.loading !== null;
     setText(remark, state.remark ?? "");
     drawPlot(state);
+    scene = state;
   };
+}
+
+/** @type {(before: State, after: Pick<State, (typeof DRAWN)[number]>) => boolean} */
+function onlyAddsPoint(before, after) {
+  const [was, now] = [before.points.x, after.points.x];
+  const appended = now.length === was.length + 1 && now.at(-2) === was.at(-1);
+  return appended && DRAWN.every((field) => field === "points" || before[field] === after[field]);
 }
 
 /**

@@ -7,6 +7,7 @@
 
 import { emit } from "../actions.js";
 import { shareAlong, valueAlong } from "../data/axes.js";
+import { plotArea } from "./chart.js";
 import { markerGroups } from "./markers.js";
 
 /** @import { State } from "../state.js" */
@@ -27,7 +28,7 @@ export function listenToPointer(plot, currentScene) {
   let press = null;
 
   plot.addEventListener("pointerdown", (start) => {
-    const area = plot.querySelector(".nsewdrag")?.getBoundingClientRect();
+    const area = plotArea(plot);
     if (!area || !start.isPrimary || start.button !== 0) return;
     press = { start, area, index: pointUnder(start, area, currentScene()), slid: false };
   });

@@ -42,9 +42,14 @@ export function createApi(http) {
     post(`${fitUrl(id)}/${question}`, { ...fields, model }, { signal });
 
   return {
-    /** @type {(request: FitRequest, key?: string) => Promise<Fit>} The same key, the same fit. */
-    submit: (request, key) =>
-      post("/api/fits", request, { headers: key ? { "Idempotency-Key": key } : {} }),
+    /**
+     * The same key gives the same fit. The reply waits `wait` seconds at most for it to end.
+     * @type {(request: FitRequest, key?: string, wait?: number) => Promise<Fit>}
+     */
+    submit: (request, key, wait = 0) =>
+      post(`/api/fits${query({ wait })}`, request, {
+        headers: key ? { "Idempotency-Key": key } : {},
+      }),
 
     /** @type {() => Promise<Fit[]>} */
     recent: async () => (await http("/api/fits?limit=12")).fits,
