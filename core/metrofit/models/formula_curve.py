@@ -1,6 +1,5 @@
 """A formula as a function of coefficients that are orthonormal at its best fit."""
 
-
 import numpy as np
 from msgspec import Struct
 

@@ -23,7 +23,9 @@ LOG_T_PEAK = math.log(3 / 8)  # the density of a t with 4 degrees of freedom, at
 
 _CACHED = 65_536  # residuals at a time
 _MOST_STATES = 64  # at a time, to leave room for many points
-_GROUP = 8  # factors multiplied for each logarithm
+_FEW = 256  # factors, whose product seldom leaves the range of a float
+_LOG_RANGE = 600
+_GROUP = 8  # factors, whose product never does
 _ALL = slice(None)
 
 _Each = Array | float  # a value for each point, or one for them all
@@ -200,6 +202,10 @@ class Likelihood:
 
 def _sum_logs(values: Array) -> Array:
     """Sum the logs of each column. A product costs far less than a logarithm."""
+    if len(values) <= _FEW:
+        logs: Array = np.log(values.prod(axis=0))
+        if np.abs(logs).max() < _LOG_RANGE:
+            return logs
     whole = len(values) - len(values) % _GROUP
     products = values[:whole].reshape(_GROUP, -1, values.shape[1]).prod(axis=0)
     return np.asarray(np.log(products).sum(axis=0) + np.log(values[whole:].prod(axis=0)))

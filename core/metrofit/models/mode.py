@@ -15,6 +15,7 @@ _TOLERANCE = 1e-4  # in log density
 _MOST_STEPS = 200
 _MOST_WORK = 5e8  # states times their cost: some seconds
 _LONGEST_STEP = 1.0  # in log σ
+_STUDENT_GROWTH = 0.75  # A larger σ also lets the far points count, which narrows the spread.
 _SOME = 50_000  # points at most, for a first guess at σ
 _HALVINGS = 0.5 ** np.arange(1, 25)
 
@@ -32,7 +33,7 @@ class Goal(NamedTuple):
 class Mode(Struct, frozen=True):
     coefficients: Array
     log_sigma: float
-    growth: float
+    growth: float  # the power of σ with which the coefficients' spread grows
     covariance: Array  # of the coefficients and then log σ, unless that is given
     height: float  # the log posterior, but for a formula's default prior
     log_evidence: float
@@ -127,7 +128,8 @@ def climb(likelihood: Likelihood, prior: Prior, log_sigma: float, goal: Goal) ->
     if hill.free > hill.size:
         log_evidence -= math.log(hill.high - hill.low)
     coefficients = likelihood.origin + place[:-1]
-    return Mode(coefficients, float(place[-1]), goal.growth, covariance, height, log_evidence)
+    growth = goal.growth * (_STUDENT_GROWTH if likelihood.noise.kind == "student" else 1)
+    return Mode(coefficients, float(place[-1]), growth, covariance, height, log_evidence)
 
 
 def _higher(hill: _Hill, place: Array, step: Array, height: float) -> tuple[Array, float] | None:

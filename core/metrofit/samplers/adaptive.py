@@ -17,7 +17,7 @@ from metrofit.samplers.kernel import Block, State, independence_steps
 from metrofit.samplers.mixture import Mixture, learn
 from metrofit.samplers.proposal import Proposal, tune
 
-_LOCAL_STEPS = 20  # which bring a chain down. The rest of the warm-up proposes independently
+_LOCAL_STEPS = 15  # which bring a chain down. The rest of the warm-up proposes independently
 _START_DISTANCE = 10.0  # in posterior standard deviations
 _POOR = 0.45  # an efficiency below which a mixture is learnt
 _FORESIGHT = 5  # local steps whose every outcome is scored at once

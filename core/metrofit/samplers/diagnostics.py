@@ -66,28 +66,30 @@ def _normal_scores(draws: Array) -> Array:
 
     arviz-stats would rank each quantity three times over, which takes longer than drawing it.
     """
-    flat, middle = draws.reshape(len(draws), -1), draws[0].size // 2
-    bulk, ordered = _score_ranks(flat)
-    tails, _ = _score_ranks(np.abs(flat - (ordered[:, [middle - 1]] + ordered[:, [middle]]) / 2))
-    return np.concatenate([bulk, tails]).reshape(-1, *draws.shape[1:])
+    flat, half = draws.reshape(len(draws), -1), draws[0].size // 2
+    starts = np.arange(0, flat.size, 2 * half)[:, None]
+    order = flat.argsort() + starts
+    ordered = flat.take(order)
+    # Read outward from the median, the two halves are sorted runs that only need merging.
+    outward = np.hstack([order[:, half - 1 :: -1], order[:, half:]])
+    folded = np.abs(flat.take(outward) - (ordered[:, [half - 1]] + ordered[:, [half]]) / 2)
+    merged = folded.argsort(kind="stable") + starts
+    scores = np.empty((2, flat.size))
+    scores[0][order] = _sorted_scores(ordered)
+    scores[1][outward.take(merged)] = _sorted_scores(folded.take(merged))
+    return scores.reshape(-1, *draws.shape[1:])
 
 
-def _score_ranks(rows: Array) -> tuple[Array, Array]:
-    """Return each row's scores, in which ties share their mean rank, and the row sorted."""
-    count = rows.shape[1]
-    order = rows.argsort()
-    order += np.arange(0, rows.size, count)[:, None]
-    ordered, ranked = rows.take(order), np.empty(rows.shape)
-    ranked[:] = _quantiles(count)[::2]
-
+def _sorted_scores(rows: Array) -> Array:
+    """Score rows that are sorted. Ties share their mean rank."""
+    count, scores = rows.shape[1], np.empty(rows.shape)
+    scores[:] = _quantiles(count)[::2]
     tied = np.zeros(rows.size + 1, dtype=bool)  # with the value before
-    tied[1:].reshape(rows.shape)[:, :-1] = ordered[:, :-1] == ordered[:, 1:]
+    tied[1:].reshape(rows.shape)[:, :-1] = rows[:, :-1] == rows[:, 1:]
     firsts, lasts = np.flatnonzero(tied[1:] != tied[:-1]).reshape(-1, 2).T
     shared = _quantiles(count)[firsts % count + lasts % count]
-    ranked.ravel()[np.flatnonzero(tied[1:] | tied[:-1])] = shared.repeat(lasts - firsts + 1)
-    scores = np.empty(rows.size)
-    scores[order] = ranked
-    return scores, ordered
+    scores.ravel()[np.flatnonzero(tied[1:] | tied[:-1])] = shared.repeat(lasts - firsts + 1)
+    return scores
 
 
 @lru_cache(maxsize=8)

@@ -10,9 +10,9 @@ from numpy.random import Generator
 from metrofit.arrays import Array, squared_norm, transform
 from metrofit.models.base import Peaked
 
-_PILOT_SIZE = 512
+_PILOT_SIZE = 256
 _MOST_PILOTS = 12
-_FEWEST_INSIDE = 32
+_FEWEST_INSIDE = 24
 _PILOT_FREEDOM = 8.0
 _FREEDOMS = (4.0, 8.0, 16.0, 32.0, 64.0, 128.0)
 

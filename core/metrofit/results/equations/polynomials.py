@@ -1,14 +1,12 @@
 """A polynomial written out, in raw powers of x or centred where those would lose digits."""
 
 import math
-from collections.abc import Iterable
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from metrofit.arrays import Array
+from metrofit.arrays import Array, Indexes
 from metrofit.formula.writing import LATEX, TEXT, Syntax
 from metrofit.models.polynomial import Domain, Polynomial
 from metrofit.results.equations.yardstick import Yardstick
@@ -16,6 +14,7 @@ from metrofit.results.schema import Equation
 
 _DIGITS = np.arange(3, 17)  # of the weightiest term
 _READABLE_DIGITS = 7
+_SPREADSHEET_DIGITS = 15
 _MOST_PLACES = 300  # past this, rounding a number may overflow it
 
 
@@ -31,9 +30,11 @@ class _Powers(NamedTuple):
         series = polyval((x - self.centre) / self.unit, self.coefficients)
         return np.asarray(series * x if self.times_x else series)
 
-    def rounded(self, digits: Iterable[int]) -> "_Powers":
-        each = zip(self.coefficients.tolist(), digits, strict=False)
-        return self._replace(coefficients=np.array([float(f"{a:.{n}g}") for a, n in each]))
+    def rounded(self, digits: Indexes) -> "_Powers":
+        """Round in several ways at once: the digits, and the result's, are (coefficients, ways)."""
+        each = zip(self.coefficients.tolist(), digits.tolist(), strict=True)
+        rows = [[float(f"{value:.{n}g}") for n in ways] for value, ways in each]
+        return self._replace(coefficients=np.array(rows))
 
 
 def write_polynomial(curve: Polynomial, estimate: Array, yardstick: Yardstick) -> Equation:
@@ -50,18 +51,15 @@ def write_polynomial(curve: Polynomial, estimate: Array, yardstick: Yardstick) -
         kept = np.where(sizes < 1e-13 * span, 0, powers.coefficients)
         powers = powers._replace(coefficients=kept)
         slighter = np.nan_to_num(np.log10(sizes.max() / sizes), posinf=0).astype(int)
-        tried = [powers.rounded(each) for each in (_DIGITS[:, None] - slighter).clip(2).tolist()]
-        together = powers._replace(coefficients=np.transpose([each.coefficients for each in tried]))
-        for index in np.flatnonzero((loss(together) <= allowed).all(axis=1)):
-            return int(_DIGITS[index]), tried[index]
+        tried = powers.rounded((_DIGITS - slighter[:, None]).clip(2))
+        for way in np.flatnonzero((loss(tried) <= allowed).all(axis=1)):
+            return int(_DIGITS[way]), powers._replace(coefficients=tried.coefficients[:, way])
         return 17, powers
 
-    # A spreadsheet reads only 15 digits.
-    raw, centred = (
-        _expand(curve, estimate, 0, 1),
-        _expand(curve, estimate, *_round_frame(curve.domain)),
-    )
-    pasted = raw if (loss(raw.rounded(repeat(15))) <= yardstick.pasted).all() else centred
+    raw = _expand(curve, estimate, 0, 1)
+    centred = _expand(curve, estimate, *_round_frame(curve.domain))
+    in_a_spreadsheet = raw.rounded(np.full((len(estimate), 1), _SPREADSHEET_DIGITS))
+    pasted = raw if (loss(in_a_spreadsheet) <= yardstick.pasted).all() else centred
 
     allowed = yardstick.read
     frames = (raw, _expand(curve, estimate, centred.centre, 1), centred)
