@@ -19,7 +19,7 @@ def test_an_outliers_ring_stays_on_its_point_through_edits(tab, server):
     expect(tab.page.locator("#parameters")).to_contain_text("Noise with wild points")
 
     # No new answer can come, and the old one never makes way for a progress bar.
-    tab.page.route("**/api/fits", lambda _: None)
+    tab.page.route("**/api/fits*", lambda _: None)
     tab.page.evaluate("() => { window.setTimeout = () => 0; }")
     tab.click(places[2])
     tab.wait_for_places("points", [x for x, _ in places[:2] + places[3:]])
