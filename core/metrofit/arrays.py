@@ -53,7 +53,10 @@ def finite(value: float) -> float | None:
 
 def finite_list(values: Array) -> list[float | None]:
     """Return a vector as strict JSON can hold it."""
-    return [value if math.isfinite(value) else None for value in values.tolist()]
+    listed: list[float | None] = values.tolist()
+    for index in np.flatnonzero(~np.isfinite(values)).tolist():
+        listed[index] = None
+    return listed
 
 
 class _OneThread:

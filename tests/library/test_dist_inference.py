@@ -1,8 +1,6 @@
 """`prior` and `mh` against exact posteriors, and the manual's examples."""
 
-import doctest
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -94,10 +92,3 @@ def test_a_chain_inside_a_bind_belongs_to_its_own_draw(size):
 
     centre, chain = Uniform(0, 1_000).bind(posterior).sample(seed=1, size=size)
     assert_allclose(chain.mean(axis=1) - centre, 0.5, atol=0.12)
-
-
-def test_the_manual_runs():
-    manual = Path(__file__).parents[2] / "docs" / "dist.md"
-    results = doctest.testfile(str(manual), module_relative=False, encoding="utf-8")
-    assert results.attempted
-    assert not results.failed

@@ -6,6 +6,7 @@ from numpy.polynomial import polynomial
 from scipy import stats
 
 import metrofit
+from metrofit.results.intervals import interval
 from tests.library.samples import LINE_X, LINE_Y, estimates, noisy_cubic
 
 
@@ -66,3 +67,11 @@ def test_a_value_too_large_for_a_float_is_null():
 def test_a_bad_query_is_refused(query, words):
     with pytest.raises(metrofit.InputError, match=words):
         metrofit.fit(LINE_X, LINE_Y, seed=1).predict(**query)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 50, 4_000])
+@pytest.mark.parametrize("level", [0.01, 0.5, 0.95, 0.9999])
+def test_an_interval_ends_at_numpys_quantiles(count, level):
+    draws = np.random.default_rng(count).normal(size=(3, count))
+    expected = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=1)
+    np.testing.assert_allclose(interval(draws, level), expected)

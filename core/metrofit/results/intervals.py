@@ -20,13 +20,13 @@ def describe(estimates: Array, origins: Array, offsets: Array, level: float) -> 
 
 
 def interval(draws: Array, level: float) -> tuple[Array, Array]:
-    """Return the central interval of each row of draws (rows, draws), which it sorts in place."""
-    # Sorting is vectorised, so it beats the partition inside numpy.quantile several times over.
-    draws.sort(axis=1)
+    """Return the central interval of each row of draws (rows, draws), which it reorders."""
     last = draws.shape[1] - 1
     inset, fraction = divmod((1 - level) / 2 * last, 1)
-    outer, inner = int(inset), min(int(inset) + 1, last)
-    return (
-        (1 - fraction) * draws[:, outer] + fraction * draws[:, inner],
-        (1 - fraction) * draws[:, last - outer] + fraction * draws[:, last - inner],
-    )
+    inner = min(int(inset) + 1, last)
+    # numpy vectorises a partition at one place but not at several, which numpy.quantile asks for.
+    draws.partition(inner)
+    low = (1 - fraction) * draws[:, : inner or 1].max(axis=1) + fraction * draws[:, inner]
+    draws.partition(last - inner)
+    high = (1 - fraction) * draws[:, -inner:].min(axis=1) + fraction * draws[:, last - inner]
+    return low, high

@@ -13,7 +13,7 @@ from metrofit.results.posterior import MOST_DRAWS, Ensemble, spread_over
 from metrofit.results.scatter import standard_noise
 from metrofit.results.schema import Prediction
 
-_CHUNK = 24  # places at a time, so that their draws stay in the cache
+_CHUNK = 32  # places at a time, so that their draws stay in the cache
 
 
 class _Share(NamedTuple):
