@@ -2,14 +2,17 @@
 
 import os
 import signal
+from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
 from redis import Redis
 
+from metrofit import pipeline
 from metrofit_worker import tasks
 from metrofit_worker.store import layout
-from metrofit_worker.store.lease import JobStore
+from metrofit_worker.store.lease import JobStore, Lease
 from metrofit_worker.store.records import FORMAT, WORK_FORMAT
 from metrofit_worker.store.work import Work
 from tests.harness import METROFIT, Daemon, Server, eventually
@@ -86,6 +89,13 @@ def take_turn(store, fit, job="plan"):
     return sent
 
 
+def assert_ended_whole(server, fit, request):
+    assert untimed(server.read(fit)["result"]) == in_process(request)
+    told = Counter((kind, news.get("model")) for _, kind, news in server.events(fit))
+    models = [f"degree-{degree}" for degree in request["degrees"]]
+    assert told == Counter([*product(["progress", "model"], models), ("done", None)])
+
+
 def test_one_message_does_a_small_fit_unless_a_process_is_spare(idle, monkeypatch):
     monkeypatch.setattr(tasks, "SLICE_SECONDS", 60)
     store, request = JobStore(idle.redis_url), LINE | {"degrees": [0, 1, 2, 3]}
@@ -93,7 +103,41 @@ def test_one_message_does_a_small_fit_unless_a_process_is_spare(idle, monkeypatc
         monkeypatch.setattr(store, "spare_processes", lambda spare=spare: spare)
         fit = idle.submit(request)
         assert [message.job for message in take_turn(store, fit)] == helped
-        assert untimed(idle.read(fit)["result"]) == in_process(request)
+        assert_ended_whole(idle, fit, request)
+
+
+def test_runs_done_ahead_are_committed_if_the_turn_ends_among_them(idle, monkeypatch):
+    request = LINE | {"degrees": [0, 1, 2, 3]}
+    store, fit = JobStore(idle.redis_url), idle.submit(request)
+    advance, advanced = pipeline.advance, []
+
+    def end_turn_at_the_third(plan, run, budget):
+        advanced.append(run.job)
+        if run.job == "degree-2":
+            monkeypatch.setattr(Lease, "in_turn", False)
+        return advance(plan, run, 60)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tasks, "SLICE_SECONDS", 60)
+        patch.setattr(pipeline, "advance", end_turn_at_the_third)
+        assert [message.job for message in take_turn(store, fit)] == ["degree-3"]
+        assert take_turn(store, fit, "degree-3") == []
+    assert advanced == [f"degree-{degree}" for degree in range(4)]
+    assert_ended_whole(idle, fit, request)
+
+
+def test_a_worker_that_runs_ahead_repeats_no_event_of_another(idle, monkeypatch):
+    monkeypatch.setattr(tasks, "SLICE_SECONDS", 60)
+    request = LINE | {"degrees": [0, 1, 2, 3]}
+    store, fit = JobStore(idle.redis_url), idle.submit(request)
+    with store.claim(layout.Message(fit["id"], "plan", 1, 0), turn=60) as lease:
+        work = Work(lease)
+        tasks.do_job(work)
+        with store.claim(layout.Message(fit["id"], "degree-2", 1, 0)) as other:
+            tasks.do_job(Work(other))
+        while not lease.ended:
+            tasks.do_job(work)
+    assert_ended_whole(idle, fit, request)
 
 
 def test_the_jobs_that_a_turn_leaves_get_their_messages(idle, monkeypatch):

@@ -8,10 +8,11 @@ from contextlib import suppress
 from redis import RedisError
 
 from metrofit import InputError, pipeline
+from metrofit.pipeline import Job
 from metrofit_worker.interruption import only_while
 from metrofit_worker.store.layout import COMPARE, PATIENT, PLAN, SEARCH, URGENT, Message
 from metrofit_worker.store.lease import FitEndedError, JobStore
-from metrofit_worker.store.work import Work
+from metrofit_worker.store.work import Slice, Work
 
 SLICE_SECONDS = 0.25
 # A fit with more than any of these waits behind small fits from its first slice.
@@ -74,11 +75,30 @@ def _plan(work: Work) -> list[Message]:
 
 
 def _advance(work: Work) -> list[Message]:
-    plan, run = work.plan, work.run()
-    with only_while(work.lease.is_held):
-        run = run or pipeline.start(plan, work.lease.job)
-        run, events = pipeline.advance(plan, run, SLICE_SECONDS)
+    if _run_ahead(work):
+        return _compare(work)
+    job = work.lease.job
+    run, events = work.ahead.pop(job) if job in work.ahead else _slice(work, job, work.run())
     return work.commit_slice(run, events)
+
+
+def _run_ahead(work: Work) -> bool:
+    """Do the fit's other runs without storing them, and say whether they all finished in the turn.
+
+    If not, their slices are committed one by one, as the lease passes to each.
+    """
+    jobs = work.jobs_to_run_ahead()
+    for job in jobs:
+        work.ahead[job] = run, _ = _slice(work, job, None)
+        if not (run.finished and work.lease.in_turn):
+            return False
+    return bool(jobs)
+
+
+def _slice(work: Work, job: str, run: Job | None) -> Slice:
+    plan = work.plan
+    with only_while(work.lease.is_held):
+        return pipeline.advance(plan, run or pipeline.start(plan, job), SLICE_SECONDS)
 
 
 def _compare(work: Work) -> list[Message]:

@@ -77,6 +77,10 @@ class Lease:
         self._holder, self._turn_ends = holder, time.monotonic() + turn
         self._unsent: list[Message] = []
 
+    @property
+    def in_turn(self) -> bool:
+        return time.monotonic() < self._turn_ends
+
     def is_held(self) -> bool:
         """Say whether a commit would still count. While Redis is away, it may yet."""
         with suppress(RedisError):
@@ -84,13 +88,15 @@ class Lease:
             return bool(holder == self._holder.encode())
         return True
 
-    def commit(self, action: str, *arguments: object, helpers: int | None = None) -> list[Message]:
+    def commit(
+        self, action: str, *arguments: object, helpers: int | None = None, go_on: bool = False
+    ) -> list[Message]:
         """Record the job's progress, and return the messages to send for the work that it opens.
 
         With `helpers`, only so many go out. The others wait for the end of the turn, since by then
-        this worker has usually done their jobs.
+        this worker has usually done their jobs. `go_on` stretches the turn over this commit.
         """
-        in_turn = time.monotonic() < self._turn_ends
+        in_turn = go_on or self.in_turn
         taken, reply = self.store.run(
             "commit", self.fit_id, self.job, self._holder, int(in_turn), action, *arguments
         )

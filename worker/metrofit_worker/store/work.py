@@ -15,6 +15,8 @@ from metrofit_worker.store import layout, records
 from metrofit_worker.store.layout import COMPARE, PATIENT, PLAN, URGENT, Message
 from metrofit_worker.store.lease import FitEndedError, Lease
 
+Slice = tuple[Job, list[Event]]
+
 
 class Work:
     """Keeps what it has read or committed, for the next job that its lease passes to.
@@ -26,6 +28,9 @@ class Work:
         self.lease = lease
         self._key = layout.work_key(lease.fit_id)
         self._finished: dict[str, Job] = {}
+        self._alone = False  # whether this worker made the plan, and sent for no helper
+        self._told = 0  # events
+        self.ahead: dict[str, Slice] = {}  # first slices that are done, but not committed
 
     @cached_property
     def request(self) -> FitRequest:
@@ -41,9 +46,16 @@ class Work:
         return self.runs([self.lease.job])[0] if self.lease.resumes else None
 
     def runs(self, jobs: list[str]) -> list[Job]:
-        others = [job for job in jobs if job not in self._finished]
+        known = self._finished | {job: run for job, (run, _) in self.ahead.items() if run.finished}
+        others = [job for job in jobs if job not in known]
         packed = dict(zip(others, self._read(self._key, _run_fields(others)), strict=True))
-        return [unpack(packed[job], Job) if job in packed else self._finished[job] for job in jobs]
+        return [known[job] if job in known else unpack(packed[job], Job) for job in jobs]
+
+    def jobs_to_run_ahead(self) -> list[str]:
+        """Return the other jobs once the first has finished, if no other worker is coming."""
+        first, *others = self.plan.jobs
+        due = self._alone and list(self._finished) == [first] and others[:1] == [self.lease.job]
+        return others if due else []
 
     def searches(self, jobs: list[str]) -> list[Found] | None:
         """Return what these jobs found, or `None` if they have not been opened yet."""
@@ -59,17 +71,24 @@ class Work:
     def commit_plan(self, plan: Plan, priority: int) -> list[Message]:
         self.plan = plan
         helpers = self.lease.store.spare_processes() if priority == URGENT else None
+        self._alone = helpers == 0
         return self.lease.commit("fork", pack(plan), COMPARE, priority, *plan.jobs, helpers=helpers)
 
     def commit_slice(self, run: Job, events: list[Event]) -> list[Message]:
-        news = [part for event in events for part in (event.kind, json.encode(event.payload()))]
-        if not run.finished:
-            return self.lease.commit("slice", pack(run), PATIENT, *news)
-        self._finished[run.job] = run = _without_states(run)
-        return self.lease.commit("last_slice", pack(run), URGENT, *news)
+        self._told += len(events)
+        if run.finished:
+            self._finished[run.job] = run = _without_states(run)
+        action, priority = ("last_slice", URGENT) if run.finished else ("slice", PATIENT)
+        news = _news(events)
+        return self.lease.commit(action, pack(run), priority, *news, go_on=bool(self.ahead))
 
     def commit_result(self, result: Result, ensemble: Ensemble) -> list[Message]:
-        return self.lease.commit("result", result.model_dump_json(), pack(ensemble))
+        """Commit the result, after the events of any runs that were done ahead."""
+        stored = result.model_dump_json(), pack(ensemble)
+        if not self.ahead:
+            return self.lease.commit("result", *stored)
+        events = [event for _, each in self.ahead.values() for event in each]
+        return self.lease.commit("rest", *stored, self._told, *_news(events))
 
     def commit_failure(self, message: str) -> list[Message]:
         return self.lease.commit("failure", message)
@@ -85,6 +104,10 @@ class Work:
 
 def _run_fields(jobs: list[str]) -> list[str]:
     return [f"{job}:run" for job in jobs]
+
+
+def _news(events: list[Event]) -> list[str | bytes]:
+    return [part for event in events for part in (event.kind, json.encode(event.payload()))]
 
 
 def _without_states(run: Job) -> Job:

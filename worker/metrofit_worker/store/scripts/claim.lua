@@ -23,10 +23,7 @@ end
 local function start_again()
   local priority = redis.call('HGET', work, 'plan:priority')
   drop_jobs()
-  redis.call('HSET', work, 'again', 1)
-  for _, event in ipairs(redis.call('XRANGE', events, '-', '+')) do
-    note(event[2][2], event[2][4])
-  end
+  expect_repeats()
   job = 'plan'
   open_slice(job, priority)
 end

@@ -17,14 +17,18 @@ function actions.fork(plan, sequel, priority, ...)
   return messages
 end
 
-local function save(run, news)
-  redis.call('HSET', work, job .. ':run', run)
-  local again = redis.call('HEXISTS', work, 'again') == 1
+local function tell_news(news)
+  local repeats = redis.call('HEXISTS', work, 'repeats') == 1
   for index = 1, #news, 2 do
-    if not again or note(news[index], news[index + 1]) then
+    if not repeats or note(news[index], news[index + 1]) then
       tell(news[index], news[index + 1])
     end
   end
+end
+
+local function save(run, news)
+  redis.call('HSET', work, job .. ':run', run)
+  tell_news(news)
 end
 
 function actions.slice(run, priority, ...)
@@ -43,6 +47,16 @@ end
 function actions.result(result, draws)
   redis.call('HSET', fit, 'result', result, 'draws', draws)
   finish('done', result)
+end
+
+-- The result from a worker that ran ahead, with the events of the runs that it never stored. It has
+-- told `told` events before, so any more are from another worker that took one of those jobs.
+function actions.rest(result, draws, told, ...)
+  if redis.call('XLEN', events) ~= tonumber(told) then
+    expect_repeats()
+  end
+  tell_news({ ... })
+  actions.result(result, draws)
 end
 
 actions.failure = fail

@@ -63,7 +63,7 @@ local function tell(kind, data)
   redis.call('XADD', events, '*', 'kind', kind, 'data', data)
 end
 
--- Note a run's event, and say whether it is news. A fit that starts again repeats its steps.
+-- Note a run's event, and say whether it is news. Work that is done twice repeats its steps.
 local function note(kind, data)
   local event = cjson.decode(data)
   local field, steps = 'told:' .. kind .. ':' .. event.model, event.step or { 0 }
@@ -72,6 +72,14 @@ local function note(kind, data)
   end
   redis.call('HSET', work, field, steps[#steps])
   return true
+end
+
+-- Note the events so far, and tell only news from now on.
+local function expect_repeats()
+  redis.call('HSET', work, 'repeats', 1)
+  for _, event in ipairs(redis.call('XRANGE', events, '-', '+')) do
+    note(event[2][2], event[2][4])
+  end
 end
 
 -- End the fit, unless it has ended already.
