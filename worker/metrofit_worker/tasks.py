@@ -19,6 +19,7 @@ SLICE_SECONDS = 0.25
 _FEW_SEARCHES = 3
 _BRIEF_STEPS = 200_000
 _BRIEF_RESIDUALS = 50_000_000
+_QUICK = 0.05  # of both of those: a run that takes some milliseconds
 
 log = logging.getLogger(__name__)
 
@@ -70,8 +71,8 @@ def _plan(work: Work) -> list[Message]:
     with only_while(work.lease.is_held):
         plan = pipeline.plan(request, found)
     steps = plan.settings.chains * (plan.settings.warmup + plan.settings.length)
-    long = steps > _BRIEF_STEPS or steps * max(map(plan.cost, plan.jobs)) > _BRIEF_RESIDUALS
-    return work.commit_plan(plan, PATIENT if long else URGENT)
+    size = max(steps / _BRIEF_STEPS, steps * max(map(plan.cost, plan.jobs)) / _BRIEF_RESIDUALS)
+    return work.commit_plan(plan, PATIENT if size > 1 else URGENT, quick=size < _QUICK)
 
 
 def _advance(work: Work) -> list[Message]:

@@ -1,4 +1,4 @@
-"""Request bodies, parsed and checked off the event loop.
+"""Request bodies, parsed and checked off the event loop unless they are tiny.
 
 A large body waits in a temporary file, and is parsed in its turn. That bounds the memory that
 several of them take.
@@ -21,6 +21,7 @@ from metrofit.limits import MAX_PREDICTIONS
 T = TypeVar("T")
 
 SMALL_BODY = 100_000  # bytes
+_TINY_BODY = 10_000  # bytes, which are checked in about the time that a thread takes to wake
 _MOST_IN_MEMORY = 1_000_000  # bytes of a body that is arriving
 _MOST_NAMES = 5_000  # well over a request's fields, priors and starts
 _MOST_TEXTS = MAX_PREDICTIONS + _MOST_NAMES  # predict takes dates
@@ -48,6 +49,8 @@ async def read_body(request: Request, check: Callable[[object], T]) -> T:
             with suppress(OSError):  # Closing tries the failed write again.
                 body.close()
             raise NoRoomForBodyError from None
+        if size < _TINY_BODY:
+            return check(parse_fields(body.read()))
         threads = _small_bodies if size < SMALL_BODY else _large_bodies
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(threads, lambda: check(parse_fields(body.read())))

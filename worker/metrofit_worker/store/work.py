@@ -29,6 +29,7 @@ class Work:
         self._key = layout.work_key(lease.fit_id)
         self._finished: dict[str, Job] = {}
         self._alone = False  # whether this worker made the plan, and sent for no helper
+        self._postponed: list[Message] = []
         self._told = 0  # events
         self.ahead: dict[str, Slice] = {}  # first slices that are done, but not committed
 
@@ -68,11 +69,15 @@ class Work:
     def commit_search(self, found: Found) -> list[Message]:
         return self.lease.commit("last_slice", pack(found), URGENT)
 
-    def commit_plan(self, plan: Plan, priority: int) -> list[Message]:
+    def commit_plan(self, plan: Plan, priority: int, quick: bool) -> list[Message]:
+        """With `quick`, send for helpers after the first run, whose trace then comes sooner."""
         self.plan = plan
         helpers = self.lease.store.spare_processes() if priority == URGENT else None
         self._alone = helpers == 0
-        return self.lease.commit("fork", pack(plan), COMPARE, priority, *plan.jobs, helpers=helpers)
+        fork = pack(plan), COMPARE, priority, *plan.jobs
+        opened = self.lease.commit("fork", *fork, helpers=helpers)
+        self._postponed = opened if quick else []
+        return [] if quick else opened
 
     def commit_slice(self, run: Job, events: list[Event]) -> list[Message]:
         self._told += len(events)
@@ -80,7 +85,9 @@ class Work:
             self._finished[run.job] = run = _without_states(run)
         action, priority = ("last_slice", URGENT) if run.finished else ("slice", PATIENT)
         news = _news(events)
-        return self.lease.commit(action, pack(run), priority, *news, go_on=bool(self.ahead))
+        opened = self.lease.commit(action, pack(run), priority, *news, go_on=bool(self.ahead))
+        postponed, self._postponed = self._postponed, []
+        return postponed + opened
 
     def commit_result(self, result: Result, ensemble: Ensemble) -> list[Message]:
         """Commit the result, after the events of any runs that were done ahead."""
