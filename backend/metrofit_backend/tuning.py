@@ -3,10 +3,10 @@
 import atexit
 import gc
 import os
+import sys
 
 _USUAL_THRESHOLDS = gc.get_threshold()
 _STARTING_THRESHOLD = 1_000_000  # new objects between collections: more than the imports make
-_HEAP_BLOCK = 30_000_000  # bytes; glibc learns from blocks of up to 32 MiB
 
 
 def before_imports() -> None:
@@ -16,9 +16,8 @@ def before_imports() -> None:
     # Imports make many objects and little garbage, and none of them need be collected at exit.
     gc.set_threshold(_STARTING_THRESHOLD)
     atexit.register(gc.freeze)
-    # glibc hands freed memory back to the system, and a fit's arrays then fault in page by page.
-    # Once it has freed a large block, it keeps twice that size: see M_MMAP_THRESHOLD in mallopt(3).
-    bytes(_HEAP_BLOCK)
+    # arviz-stats loads xarray and pandas if they are installed, but it is given only arrays.
+    sys.modules["xarray"] = None  # type: ignore[assignment]
 
 
 def before_serving() -> None:

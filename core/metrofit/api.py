@@ -156,6 +156,7 @@ def fit(x: ArrayLike | Points, y: ArrayLike | None = None, **settings: Any) -> F
     return run_fit(FitRequest.check({"x": x, "y": y, **settings}))
 
 
+@repeatable()
 def run_fit(request: FitRequest, watch: Callable[[float], None] = lambda done: None) -> Fit:
     """Run a checked request, telling `watch` now and then which share of the work is done."""
     plan = pipeline.plan(request, [pipeline.search(request, law.name) for law in request.laws])

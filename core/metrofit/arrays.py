@@ -18,10 +18,10 @@ Mask = NDArray[np.bool_]
 EPS = float(np.finfo(np.float64).eps)
 LOG_2PI = math.log(2 * math.pi)
 
-# glibc returns spare memory to the system until it has once freed a large block, so each temporary
-# array of a block of draws would fault in fresh pages: a quarter of a small fit's time. This block
-# is never touched, so it takes no memory.
-np.empty(2**24, np.uint8)
+# glibc hands freed memory back to the system, so a fit's arrays would fault in page by page: a
+# quarter of a small fit's time. Once it has freed a large block it keeps twice that size, up to
+# 64 MiB: see M_MMAP_THRESHOLD in mallopt(3). The block is never touched, so it takes no memory.
+np.empty(30_000_000, np.uint8)
 
 
 def squared_norm(vectors: Array) -> Array:

@@ -97,9 +97,9 @@ def _run_ahead(work: Work) -> bool:
 
 
 def _slice(work: Work, job: str, run: Job | None) -> Slice:
-    plan = work.plan
+    plan, seconds = work.plan, 0 if work.opens_trace else SLICE_SECONDS
     with only_while(work.lease.is_held):
-        return pipeline.advance(plan, run or pipeline.start(plan, job), SLICE_SECONDS)
+        return pipeline.advance(plan, run or pipeline.start(plan, job), seconds)
 
 
 def _compare(work: Work) -> list[Message]:

@@ -24,6 +24,7 @@ _FIRST_SAMPLE = 500  # points
 _GROWTH = 4  # of the sample at each try, and the least by which a digest must be smaller
 _WEIGHTIEST = 64  # points that stand only for themselves, since a coefficient may rest on them
 _SPARE_PROBES = 10
+_SPARE_RESIDUALS = 2_000_000
 _REACH = 24.0  # in the probes' spread. A state beyond it is scored on every point
 
 
@@ -81,8 +82,11 @@ class _Sample:
 
 def probes_needed(count: int, size: int) -> int:
     """Return how many states a digest of `count` points must see, or 0 if none is worth trying."""
+    if count < 2 * _GROWTH * _FIRST_SAMPLE:
+        return 0
+    # Fewer points need a better fit, and can afford more probes for it.
     terms = (size + 1) * (size + 2) // 2
-    return terms + max(terms // 2, _SPARE_PROBES) if count >= 2 * _GROWTH * _FIRST_SAMPLE else 0
+    return terms + max(terms // 2, _SPARE_PROBES, min(3 * terms, _SPARE_RESIDUALS // count))
 
 
 def digest(whole: Likelihood, changes: Array, log_sigma: Array) -> Digest | None:

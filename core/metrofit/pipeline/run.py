@@ -151,7 +151,8 @@ def _judge(plan: Plan, target: Model | Family, run: Run) -> Run:
     hopeless = run.job in plan.hopeless or outcomes[0].loose
     if extensible and not outcomes[0].converged and not hopeless:
         return _extended(plan, target, run)
-    return replace(run, outcomes=[replace(outcome, cut_short=cut_short) for outcome in outcomes])
+    outcomes = [replace(outcome, cut_short=cut_short) for outcome in outcomes]
+    return replace(run, outcomes=outcomes, draws=run.draws.without_states())
 
 
 def _extended(plan: Plan, target: Model | Family, run: Run) -> Run:

@@ -45,6 +45,10 @@ class Draws(Struct, frozen=True):
         """The log of the proposals' mean importance weight."""
         return self.log_weight_sum - math.log(self.count * len(self.moves))
 
+    def without_states(self) -> "Draws":
+        """Keep only the tallies, once the draws have been made into outcomes."""
+        return replace(self, states=self.states[:, :0])
+
     def add(self, block: Block) -> "Draws":
         """Take in a block, and drop every other draw whenever the store is full."""
         chains, steps, size = block.positions.shape

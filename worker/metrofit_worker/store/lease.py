@@ -100,7 +100,7 @@ class Lease:
         taken, reply = self.store.run(
             "commit", self.fit_id, self.job, self._holder, int(in_turn), action, *arguments
         )
-        self.ended, self.resumes = not taken, False
+        self.ended, self.resumes = not taken, taken == self.job.encode()
         self.job = taken.decode() if taken else self.job
         # The lease passes to the first job that waits, so the helpers are sent to the last.
         opened = layout.to_messages(reply)

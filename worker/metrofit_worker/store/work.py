@@ -3,12 +3,11 @@
 from functools import cached_property
 
 from msgspec import json
-from msgspec.structs import replace
 
 from metrofit.inputs.request import FitRequest
 from metrofit.inputs.settings import Settings
 from metrofit.packing import pack, unpack
-from metrofit.pipeline import Event, Found, Job, Plan, Run
+from metrofit.pipeline import Event, Found, Job, Plan
 from metrofit.results.posterior import Ensemble
 from metrofit.results.schema import Result
 from metrofit_worker.store import layout, records
@@ -42,6 +41,11 @@ class Work:
     def plan(self) -> Plan:
         return unpack(self._read(self._key, ["plan"])[0], Plan)
 
+    @property
+    def opens_trace(self) -> bool:
+        """Whether helpers wait for this slice, which should then be one block: the first trace."""
+        return bool(self._postponed)
+
     def run(self) -> Job | None:
         """Return the leased job's run, unless this is its first slice."""
         return self.runs([self.lease.job])[0] if self.lease.resumes else None
@@ -70,7 +74,7 @@ class Work:
         return self.lease.commit("last_slice", pack(found), URGENT)
 
     def commit_plan(self, plan: Plan, priority: int, quick: bool) -> list[Message]:
-        """With `quick`, send for helpers after the first run, whose trace then comes sooner."""
+        """With `quick`, send for helpers after the first slice, whose trace then comes sooner."""
         self.plan = plan
         helpers = self.lease.store.spare_processes() if priority == URGENT else None
         self._alone = helpers == 0
@@ -82,8 +86,9 @@ class Work:
     def commit_slice(self, run: Job, events: list[Event]) -> list[Message]:
         self._told += len(events)
         if run.finished:
-            self._finished[run.job] = run = _without_states(run)
-        action, priority = ("last_slice", URGENT) if run.finished else ("slice", PATIENT)
+            self._finished[run.job] = run
+        action = "last_slice" if run.finished else "slice"
+        priority = URGENT if run.finished or self.opens_trace else PATIENT
         news = _news(events)
         opened = self.lease.commit(action, pack(run), priority, *news, go_on=bool(self.ahead))
         postponed, self._postponed = self._postponed, []
@@ -115,10 +120,3 @@ def _run_fields(jobs: list[str]) -> list[str]:
 
 def _news(events: list[Event]) -> list[str | bytes]:
     return [part for event in events for part in (event.kind, json.encode(event.payload()))]
-
-
-def _without_states(run: Job) -> Job:
-    """Halve a finished run, whose outcomes hold all that is kept of its draws."""
-    if not isinstance(run, Run):
-        return run
-    return replace(run, draws=replace(run.draws, states=run.draws.states[:, :0]))
