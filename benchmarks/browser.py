@@ -1,12 +1,12 @@
 """The page in headless Chromium, timed by its own clock."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from playwright.sync_api import BrowserContext, Page, expect, sync_playwright
 
-_OFFLINE = ["--disable-background-networking", "--disable-domain-reliability", "--no-pings"]
+from tests.browser.workbench import launch_chromium
+
 _POLL_MS = 100
 _SETTLE_MS = 400
 
@@ -45,14 +45,12 @@ _WATCH = """() => {
 def chromium(patience_seconds: float = 60) -> Iterator[BrowserContext]:
     """Open a browser that asks for reduced motion, or a classic fit would end with its replay."""
     expect.set_options(timeout=1_000 * patience_seconds)
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium")
-        with playwright.chromium.launch(executable_path=path, args=_OFFLINE) as browser:
-            viewport = {"width": 1280, "height": 800}
-            context = browser.new_context(viewport=viewport, reduced_motion="reduce")
-            context.set_default_timeout(1_000 * patience_seconds)
-            context.add_init_script(_NOTE_INPUT)
-            yield context
+    with sync_playwright() as playwright, launch_chromium(playwright) as browser:
+        viewport = {"width": 1280, "height": 800}
+        context = browser.new_context(viewport=viewport, reduced_motion="reduce")
+        context.set_default_timeout(1_000 * patience_seconds)
+        context.add_init_script(_NOTE_INPUT)
+        yield context
 
 
 def let_settle(page: Page) -> None:

@@ -13,17 +13,18 @@ from msgspec.structs import asdict
 from numpy.typing import ArrayLike, NDArray
 
 from metrofit import pipeline
+from metrofit.answers import exports
+from metrofit.answers.derive import derive
+from metrofit.answers.invert import invert
+from metrofit.answers.predict import predict
 from metrofit.arrays import Array, repeatable
 from metrofit.errors import InputError, quote
 from metrofit.inputs.from_file import request_for
 from metrofit.inputs.queries import DeriveRequest, InvertRequest, PredictRequest
 from metrofit.inputs.reading import Points
 from metrofit.inputs.request import FitRequest
-from metrofit.results import exports, tables
-from metrofit.results.derive import derive
-from metrofit.results.invert import invert
+from metrofit.prose import tables
 from metrofit.results.posterior import Ensemble
-from metrofit.results.predict import predict
 from metrofit.results.schema import Result
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from metrofit.api import run_fit
 from metrofit.inputs.from_file import request_for
 from metrofit.inputs.reading import ReadOptions, open_table, take_groups, take_points
 from metrofit.inputs.request import FitRequest
-from metrofit.results import groups, tables
+from metrofit.prose import groups, tables
 from metrofit.results.schema import Result
 from metrofit_backend.cli.flags import file_flags, request_flags
 from metrofit_backend.cli.outputs import OUTPUT_FILE, Exporter, Outputs

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from metrofit.inputs.queries import DeriveRequest
+from metrofit.prose.wording import significant, to_uncertainty
 from metrofit.results.schema import Estimate
-from metrofit.results.wording import significant, to_uncertainty
 
 Ask = Callable[[str, dict[str, Any]], Any]  # takes "predict", "invert" or "derive", and its fields
 Question = tuple[str, dict[str, Any]]

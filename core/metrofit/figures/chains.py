@@ -5,7 +5,7 @@ import numpy as np
 from metrofit.arrays import Array, Indexes, finite_list
 from metrofit.figures.base import INK, Figure, Layout, Trace, plain_title
 from metrofit.planning import JUMP
-from metrofit.results.legend import color_of, label_of
+from metrofit.prose.legend import color_of, label_of
 from metrofit.results.posterior import Ensemble
 
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from metrofit.answers.predict import Bands
 from metrofit.arrays import Array, finite_list, repeatable
 from metrofit.figures.base import Figure, Layout, Trace, number_axis, plain_title
 from metrofit.figures.dates import with_dates
 from metrofit.figures.outline import outline
 from metrofit.figures.points import NO_POINTS, Points, point_traces
 from metrofit.inputs.request import FitRequest
-from metrofit.results.legend import color_of, label_of
+from metrofit.prose.legend import color_of, label_of
 from metrofit.results.posterior import Ensemble
-from metrofit.results.predict import Bands
 
 
 @repeatable()

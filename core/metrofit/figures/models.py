@@ -1,9 +1,9 @@
 """A bar for each model."""
 
 from metrofit.figures.base import Figure, Layout
-from metrofit.results.legend import color_of
+from metrofit.prose.legend import color_of
+from metrofit.prose.wording import model_label, percent, significant
 from metrofit.results.schema import ModelResult, Result
-from metrofit.results.wording import model_label, percent, significant
 
 
 def probability_figure(result: Result) -> Figure:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metrofit.answers.predict import Bands
 from metrofit.arrays import Array, Indexes
 from metrofit.figures.points import Points, thin
 from metrofit.models.polynomial import Domain, Polynomial
-from metrofit.results.predict import Bands
 
 _PLACES = 161
 _FINE_PLACES = 64 * (_PLACES - 1) + 1

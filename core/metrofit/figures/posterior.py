@@ -6,7 +6,7 @@ import numpy as np
 
 from metrofit.arrays import Array, repeatable
 from metrofit.figures.base import Figure, Layout, Trace, number_axis
-from metrofit.results.legend import color_of
+from metrofit.prose.legend import color_of
 from metrofit.results.posterior import Ensemble, Posterior, spread_over
 
 _BINS = 36

@@ -11,12 +11,12 @@ from metrofit.errors import InputError
 from metrofit.inputs.request import FitRequest
 from metrofit.pipeline.isolation import Failed, Job
 from metrofit.planning import Plan
+from metrofit.prose.summary import summarise
+from metrofit.prose.verdict import DOUBTS, find_warnings
 from metrofit.results.posterior import MOST_DRAWS, Ensemble
 from metrofit.results.scatter import Scatter
 from metrofit.results.schema import FitWarning, ModelResult, Result
 from metrofit.results.scrutiny import scrutinise
-from metrofit.results.summary import summarise
-from metrofit.results.verdict import DOUBTS, find_warnings
 
 _CONTENDER = 0.01  # a model less probable than this cannot make a fit doubtful
 _FEWER_DRAWS = 1_000  # that any model keeps

@@ -10,7 +10,7 @@ from metrofit.models.base import Curved
 from metrofit.models.curve import Curve
 from metrofit.models.polynomial import Polynomial
 from metrofit.planning import JUMP
-from metrofit.results.legend import color_of, label_of
+from metrofit.prose.legend import color_of, label_of
 from metrofit.results.schema import ModelResult
 from metrofit.samplers.record import Trace
 

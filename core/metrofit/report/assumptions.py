@@ -7,9 +7,9 @@ from metrofit.inputs.priors import Belief
 from metrofit.inputs.request import FitRequest
 from metrofit.models.noise import FREEDOM, PRIOR_SD
 from metrofit.models.polynomial import Polynomial
+from metrofit.prose.wording import listed, model_label
 from metrofit.results.posterior import Ensemble
 from metrofit.results.schema import Result
-from metrofit.results.wording import listed, model_label
 
 _NOISES = {
     "normal": "independent and normal",

@@ -10,12 +10,12 @@ from pydantic_core import to_json
 
 from metrofit.figures import all_figures, posterior_figures
 from metrofit.inputs.request import FitRequest
+from metrofit.prose.tables import as_cells
+from metrofit.prose.wording import model_phrase
 from metrofit.report.listing import list_points
 from metrofit.report.methods import describe_methods
 from metrofit.results.posterior import Ensemble
 from metrofit.results.schema import Result
-from metrofit.results.tables import as_cells
-from metrofit.results.wording import model_phrase
 
 _FILES = files(__package__)
 

@@ -8,10 +8,10 @@ from metrofit.arrays import Array, finite_list, repeatable
 from metrofit.figures.points import thin
 from metrofit.inputs.request import FitRequest
 from metrofit.inputs.timeline import to_date
+from metrofit.prose.tables import Table
+from metrofit.prose.wording import significant
 from metrofit.results.posterior import Ensemble
 from metrofit.results.schema import Result
-from metrofit.results.tables import Table
-from metrofit.results.wording import significant
 
 _AS_GIVEN = 12  # digits, which show any reading but not a float's own rounding
 

@@ -7,10 +7,10 @@ from metrofit.errors import plural
 from metrofit.inputs.request import FitRequest
 from metrofit.inputs.samplers import CLASSIC_STEP
 from metrofit.models.polynomial import Polynomial
+from metrofit.prose.wording import model_phrase, percent
 from metrofit.report import assumptions
 from metrofit.results.posterior import Ensemble
 from metrofit.results.schema import Result
-from metrofit.results.wording import model_phrase, percent
 from metrofit.samplers.diagnostics import MAX_R_HAT, MIN_ESS
 
 _SAMPLERS = {

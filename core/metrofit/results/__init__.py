@@ -1,1 +1,1 @@
-"""From finished runs to answers: the result, its wording, and predictions."""
+"""What the runs found: each model's draws and estimates, and the checks on the best one."""

@@ -5,11 +5,11 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 
 from metrofit import figures
+from metrofit.answers.derive import derive
+from metrofit.answers.invert import invert
+from metrofit.answers.predict import predict
 from metrofit.inputs.queries import DeriveRequest, InvertRequest, PredictRequest
 from metrofit.inputs.request import PointLists
-from metrofit.results.derive import derive
-from metrofit.results.invert import invert
-from metrofit.results.predict import predict
 from metrofit.results.schema import Estimate, Inversion, Prediction
 from metrofit_backend.web import examples
 from metrofit_backend.web.bodies import read_body

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
+from metrofit.answers import exports
 from metrofit.report import content_policy, write_report
-from metrofit.results import exports
 from metrofit.results.posterior import Ensemble
 from metrofit_backend.web import examples
 from metrofit_backend.web.deps import CurrentService, Finished, FinishedFit

@@ -4,7 +4,7 @@ from metrofit.inputs.settings import USUAL_DEGREE
 from metrofit.models.curve import Curve
 from metrofit.models.polynomial import Polynomial
 from metrofit.planning import JUMP
-from metrofit.results.wording import curve_label
+from metrofit.prose.wording import curve_label
 
 # The qualitative schemes of Okabe and Ito and of Paul Tol, made for colour-blind readers, less the
 # colours that fade on a white or a dark page.

@@ -1,9 +1,9 @@
 """The fits of several groups of points, side by side in one table."""
 
 from metrofit.errors import quote
+from metrofit.prose.tables import align
+from metrofit.prose.wording import percent, r_squared, significant, to_uncertainty
 from metrofit.results.schema import Result
-from metrofit.results.tables import align
-from metrofit.results.wording import percent, r_squared, significant, to_uncertainty
 
 
 def as_text(by: str, results: dict[str, Result | str], level: float) -> str:

@@ -6,10 +6,10 @@ from metrofit.inputs.samplers import SamplerName
 from metrofit.inputs.settings import NoiseKind
 from metrofit.limits import MAX_MODEL_SECONDS
 from metrofit.planning import Plan
+from metrofit.prose.wording import listed, model_phrase, sentence, significant
 from metrofit.results.outcome import Outcome
 from metrofit.results.schema import FitWarning, WarningCode
 from metrofit.results.scrutiny import Findings
-from metrofit.results.wording import listed, model_phrase, sentence, significant
 from metrofit.samplers.diagnostics import MAX_R_HAT, MIN_ESS
 
 DOUBTS: frozenset[WarningCode] = frozenset({"not_converged", "no_spare_points", "not_identifiable"})

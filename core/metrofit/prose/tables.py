@@ -2,9 +2,9 @@
 
 from html import escape
 
+from metrofit.prose.wording import model_label, percent, r_squared, significant, to_uncertainty
 from metrofit.results.posterior import sigma_name
 from metrofit.results.schema import Estimate, Result
-from metrofit.results.wording import model_label, percent, r_squared, significant, to_uncertainty
 
 Table = list[list[str]]  # the header, then the rows
 

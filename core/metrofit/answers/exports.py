@@ -10,11 +10,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from metrofit.answers.predict import predict
 from metrofit.arrays import finite_list, repeatable
 from metrofit.inputs.queries import PredictRequest
 from metrofit.inputs.timeline import to_date
 from metrofit.results.posterior import Ensemble
-from metrofit.results.predict import predict
 
 _CURVE_PLACES = 1_001
 

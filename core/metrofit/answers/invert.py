@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from metrofit.answers.predict import Bands
 from metrofit.arrays import EPS, Array, finite, repeatable
 from metrofit.inputs.queries import InvertRequest
 from metrofit.inputs.timeline import to_date
+from metrofit.prose.wording import significant
 from metrofit.results.posterior import Ensemble
-from metrofit.results.predict import Bands
 from metrofit.results.schema import Inversion, Root
-from metrofit.results.wording import significant
 
 _INSIDE = 129  # places at which the band is first taken
 _BEYOND = np.geomspace(1 / 64, 1e6, 40)  # and beyond each end, in half-ranges

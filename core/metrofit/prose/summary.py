@@ -5,9 +5,9 @@ import math
 from metrofit.arrays import Array
 from metrofit.errors import plural
 from metrofit.inputs.request import FitRequest
+from metrofit.prose.wording import listed, model_phrase, percent, sentence, significant
 from metrofit.results.schema import ModelResult, WarningCode
 from metrofit.results.scrutiny import Findings
-from metrofit.results.wording import listed, model_phrase, percent, sentence, significant
 
 _PLAUSIBLE = 0.1  # a runner-up this probable is worth a mention
 _MOST_NAMED = 3  # outliers
