@@ -60,14 +60,13 @@ def learn(rng: Generator, target: Target, mixture: Mixture, visited: Array) -> M
         log_density = target.score(drawn).log_density
         inside = np.isfinite(log_density)
         rounds.append((drawn[inside], (log_density - log_proposal)[inside]))
-        states, log_target = (
-            np.vstack([states, drawn[inside]]),
-            np.append(log_target, log_density[inside]),
-        )
+        states = np.vstack([states, drawn[inside]])
+        log_target = np.append(log_target, log_density[inside])
         recent, log_weights = map(np.concatenate, zip(*rounds[-_REMEMBERED:], strict=True))
         if len(recent) < 20 * visited.shape[1]:
             break
-        mixture = _patched(_refit(rng, recent, _tempered(log_weights)), states, log_target)
+        refitted = _refit(rng, np.asfortranarray(recent), _tempered(log_weights))
+        mixture = _patched(refitted, np.asfortranarray(states), log_target)
     return mixture
 
 
@@ -117,7 +116,8 @@ def _component(
     states: Array, weights: Array, imagined: Array, imagined_weight: float, freedom: float
 ) -> Proposal:
     mean = weights @ states / weights.sum()
-    scatter = ((states - mean).T * weights) @ (states - mean) + imagined_weight * imagined
+    centred = states - mean
+    scatter = (centred.T * weights) @ centred + imagined_weight * imagined
     covariance = scatter / (weights.sum() + imagined_weight)
     covariance += 1e-9 * np.diag(covariance.diagonal())
     return Proposal(mean, np.linalg.cholesky(covariance).astype(np.float64), freedom)

@@ -27,7 +27,6 @@ _ENCODINGS = [
     *("cp1250", "cp1251", "cp1252", "cp932", "gb18030"),
 ]
 _JUDGED_BYTES = 200_001  # one past what chardet reads, so that it allows for a cut character
-_ASCII = re.compile(rb"[ -~\t\r\n]*+")
 _BLANK = re.compile(rb"\s*+")
 _DOS_END = b"\x1a"
 
@@ -47,15 +46,13 @@ def open_grid(source: Source, options: ReadOptions) -> Grid:
 def _as_utf8(content: Content | str) -> Content:
     if isinstance(content, str):
         return content.encode(errors="replace")
+    import chardet
+
     for what, signature in _NOT_TABLES.items():
         if signature.match(content):
             raise InputError(f"The file is {what}, not a table. {_FORMATS}")
     if content[-1:] == _DOS_END:
         content = content[:-1]
-    if _ASCII.fullmatch(content, 0, _JUDGED_BYTES):
-        return content
-    import chardet  # which takes longer to load than a small fit takes
-
     encoding = chardet.detect(content[:_JUDGED_BYTES], include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"The file is not text or a workbook. {_FORMATS}")
