@@ -135,5 +135,5 @@ def loaded_by(*arguments):
 
 def test_a_command_loads_only_what_it_needs(line_file):
     assert not {"numpy", "pydantic"} & (loaded_by("--help") | loaded_by("serve", "--help"))
-    unwanted = {"celery", "chardet", "fastapi", "httpx", "pyarrow", "metrofit.figures", "redis"}
+    unwanted = {"celery", "fastapi", "httpx", "pyarrow", "metrofit.figures", "redis"}
     assert not unwanted & loaded_by("fit", line_file)

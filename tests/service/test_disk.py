@@ -56,6 +56,16 @@ def test_a_torn_file_loses_only_its_last_write(serve, tmp_path):
     assert "torn" in restored.output
 
 
+def answered(server, *request, **options):
+    """Ask until the store is there. A disk that fills at a stroke soon restarts it."""
+
+    def ask():
+        reply = server.client.request(*request, **options)
+        return reply.status_code != 503 and reply
+
+    return eventually(ask)
+
+
 def test_a_full_disk_refuses_new_fits_and_holds_the_open_ones(small_disk):
     with Server(small_disk / "data") as server:
         kept, doomed = server.submit(LINE, wait=30), server.submit(LINE, wait=30)
@@ -65,11 +75,11 @@ def test_a_full_disk_refuses_new_fits_and_holds_the_open_ones(small_disk):
         with pytest.raises(OSError, match="No space"):
             filler.write_bytes(bytes(24 * 2**20))
 
-        eventually(lambda: "Open fits wait" in server.output and server.health())
-        refusal = server.client.post("/api/fits", json=LINE)
+        eventually(lambda: "Open fits wait" in server.output)
+        refusal = answered(server, "POST", "/api/fits", json=LINE)
         assert (refusal.status_code, "disk" in refusal.text) == (507, True)
-        assert server.read(kept) == kept
-        assert server.client.delete(f"/api/fits/{doomed['id']}").status_code == 204
+        assert answered(server, "GET", f"/api/fits/{kept['id']}").json() == kept
+        assert answered(server, "DELETE", f"/api/fits/{doomed['id']}").status_code == 204
 
         filler.unlink()
         assert server.read(running, wait=60)["status"] == "done"

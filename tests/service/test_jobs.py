@@ -89,11 +89,11 @@ def take_turn(store, fit, job="plan"):
     return sent
 
 
-def assert_ended_whole(server, fit, request):
+def assert_ended_whole(server, fit, request, early=()):
     assert untimed(server.read(fit)["result"]) == in_process(request)
     told = Counter((kind, news.get("model")) for _, kind, news in server.events(fit))
     models = [f"degree-{degree}" for degree in request["degrees"]]
-    assert told == Counter([*product(["progress", "model"], models), ("done", None)])
+    assert told == Counter([*product(["progress", "model"], models), *early, ("done", None)])
 
 
 def test_one_message_does_a_small_fit_unless_a_process_is_spare(idle, monkeypatch):
@@ -103,7 +103,8 @@ def test_one_message_does_a_small_fit_unless_a_process_is_spare(idle, monkeypatc
         monkeypatch.setattr(store, "spare_processes", lambda spare=spare: spare)
         fit = idle.submit(request)
         assert [message.job for message in take_turn(store, fit)] == helped
-        assert_ended_whole(idle, fit, request)
+        # With helpers to come, the first block's trace goes out by itself.
+        assert_ended_whole(idle, fit, request, early=[("progress", "degree-0")] if spare else [])
 
 
 def test_runs_done_ahead_are_committed_if_the_turn_ends_among_them(idle, monkeypatch):
