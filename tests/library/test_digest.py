@@ -73,3 +73,20 @@ def test_the_answer_is_that_of_a_run_on_every_point():
         assert found.estimate == true.estimate
         assert found.mean == pytest.approx(true.mean, abs=0.08 * true.sd)
         assert found.sd == pytest.approx(true.sd, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_cliff_just_past_the_probes_holds_the_chains(seed):
+    rng = np.random.default_rng(seed)
+    noise, x = rng.normal(0, 0.3, 8_000), np.sort(rng.uniform(0, 10, 8_000)).round(1)
+    step = {"formulas": ["a*tanh((x - m)/0.001) + c"], "priors": {"m": {"normal": [4.05, 0.017]}}}
+    places = metrofit.fit(x, 0.1 * (x > 4) + noise, **step, seed=1).draws()["m"]
+    assert np.mean((places > 4) & (places < 4.1)) > 0.98
+
+
+def test_a_state_that_the_sample_scores_oddly_is_scored_on_every_point():
+    plan = planned(**PROBLEMS["student"])
+    peak = plan.peaks["degree-3"]
+    wrong = replace(peak.digest, correction=peak.digest.correction + 50)
+    log_density, _ = errors(replace(plan, peaks={"degree-3": replace(peak, digest=wrong)}), 1)
+    assert np.mean(np.abs(log_density) < 1e-6) > 0.9

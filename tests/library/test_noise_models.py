@@ -114,3 +114,9 @@ def test_proportional_noise_widens_a_new_points_band_with_the_curve():
     found, sigma = fit.predict([5, 95]), fit.result.best_model.sigma.estimate
     assert (fit.result.best, sigma) == ("degree-1", pytest.approx(0.05, rel=0.1))
     assert np.divide(found["new_high"], found["y"]) - 1 == pytest.approx(1.96 * sigma, rel=0.06)
+
+
+def test_with_one_point_to_spare_a_student_fit_still_follows_the_points():
+    x, y = [0.649, 6.8399, 9.4459, 9.55, 9.786], [3.1446, 0.8736, 1.0255, 1.1161, 0.8684]
+    fit = metrofit.fit(x, y, noise="student", degrees=[3], seed=1)
+    assert fit.result.best_model.r_squared > 0.99

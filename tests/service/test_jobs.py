@@ -107,6 +107,24 @@ def test_one_message_does_a_small_fit_unless_a_process_is_spare(idle, monkeypatc
         assert_ended_whole(idle, fit, request, early=[("progress", "degree-0")] if spare else [])
 
 
+def test_a_lease_that_passes_to_a_begun_job_goes_on_from_its_last_slice(idle, monkeypatch):
+    monkeypatch.setattr(tasks, "SLICE_SECONDS", 60)
+    request = LINE | {"degrees": [1, 2]}
+    store, fit = JobStore(idle.redis_url), idle.submit(request)
+    monkeypatch.setattr(store, "spare_processes", lambda: 1)
+    with store.claim(layout.Message(fit["id"], "plan", 1, 0), turn=60) as lease:
+        work = Work(lease)
+        tasks.do_job(work)
+        store.redis.set(layout.HELD, 1)  # as for a full disk, which ends the turn
+        tasks.do_job(work)
+        store.redis.delete(layout.HELD)
+    take_turn(store, fit, "degree-2")
+    assert_ended_whole(idle, fit, request, early=[("progress", "degree-1")])
+    told = [news for _, _, news in idle.events(fit) if news.get("model") == "degree-1"]
+    steps = [step for news in told for step in news.get("step", [])]
+    assert steps == sorted(set(steps))
+
+
 def test_runs_done_ahead_are_committed_if_the_turn_ends_among_them(idle, monkeypatch):
     request = LINE | {"degrees": [0, 1, 2, 3]}
     store, fit = JobStore(idle.redis_url), idle.submit(request)

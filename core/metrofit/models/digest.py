@@ -3,7 +3,7 @@
 Across a posterior's width, the log likelihood of many points is nearly a quadratic, and a sample of
 them, scaled up, departs from one in nearly the same way. So the gap between the two is a quadratic
 to far higher accuracy. It is fitted to some states that are scored on every point, and is used only
-if it predicts each of them from the others.
+if it predicts each of them from the others, and also some states far out in the tails.
 """
 
 from collections.abc import Callable
@@ -25,7 +25,13 @@ _GROWTH = 4  # of the sample at each try, and the least by which a digest must b
 _WEIGHTIEST = 64  # points that stand only for themselves, since a coefficient may rest on them
 _SPARE_PROBES = 10
 _SPARE_RESIDUALS = 2_000_000
-_REACH = 24.0  # in the probes' spread. A state beyond it is scored on every point
+_PROBE_SPREAD = 1.2  # in posterior standard deviations
+_SENTRY_DISTANCE = 4.5  # the same. A formula with a step can hide a cliff just past the probes
+_SENTRY_TOLERANCE = 0.3
+# A state is scored on every point if it is this far out, in the probes' spread, or if its score
+# strays from a quadratic's by more than 1 and this share of that one's fall.
+_REACH = 24.0
+_STRAY = 0.25
 
 
 class Stratum(Struct, frozen=True):
@@ -40,6 +46,7 @@ class Digest(Struct, frozen=True):
     centre: Array  # (place,)
     spread: Array  # (place,)
     correction: Array  # (2, terms of a quadratic): to the log likelihood, and to the squared error
+    bowl: Array  # (terms,): the quadratic that is nearest to the log likelihood itself
 
     @property
     def size(self) -> int:
@@ -47,7 +54,7 @@ class Digest(Struct, frozen=True):
 
 
 class Digested:
-    """Scores states as `whole()` would, and asks for that only if one lies far out."""
+    """Scores states as `whole()` would, and asks for that only if one is far out or odd."""
 
     def __init__(
         self,
@@ -62,9 +69,12 @@ class Digested:
         """Return (2, states): the log likelihood and the squared error."""
         digest = self._digest
         places = (_places(changes, log_sigma, len(digest.centre)) - digest.centre) / digest.spread
-        scores = self._sample.score(changes, log_sigma) + digest.correction @ _terms(places).T
-        if len(far := np.flatnonzero(squared_norm(places) > _REACH**2)):
-            scores[:, far] = self._whole().score(changes[far], log_sigma[far])
+        terms = _terms(places)
+        scores = self._sample.score(changes, log_sigma) + digest.correction @ terms.T
+        expected = terms @ digest.bowl
+        strays = np.abs(scores[0] - expected) > 1 + _STRAY * np.abs(digest.bowl[0] - expected)
+        if len(odd := np.flatnonzero(strays | (squared_norm(places) > _REACH**2))):
+            scores[:, odd] = self._whole().score(changes[odd], log_sigma[odd])
         return scores
 
 
@@ -80,24 +90,39 @@ class _Sample:
         return np.asarray(sum(n * part.score(changes, log_sigma) for n, part in self._parts))
 
 
-def probes_needed(count: int, size: int) -> int:
-    """Return how many states a digest of `count` points must see, or 0 if none is worth trying."""
-    if count < 2 * _GROWTH * _FIRST_SAMPLE:
-        return 0
+def worth_trying(count: int) -> bool:
+    """Say whether so many points may have a digest."""
+    return count >= 2 * _GROWTH * _FIRST_SAMPLE
+
+
+def probes(count: int, size: int) -> Array:
+    """Return the states (probes, size) to try a digest of `count` points at, for a standard normal.
+
+    The last two for each axis are sentries, which test the digest but do not shape it.
+    """
     # Fewer points need a better fit, and can afford more probes for it.
     terms = (size + 1) * (size + 2) // 2
-    return terms + max(terms // 2, _SPARE_PROBES, min(3 * terms, _SPARE_RESIDUALS // count))
+    spare = max(terms // 2, _SPARE_PROBES, min(3 * terms, _SPARE_RESIDUALS // count))
+    near = np.random.default_rng(0).normal(0, _PROBE_SPREAD, (terms + spare, size))
+    return np.vstack([near, _SENTRY_DISTANCE * np.eye(size), -_SENTRY_DISTANCE * np.eye(size)])
 
 
 def digest(whole: Likelihood, changes: Array, log_sigma: Array) -> Digest | None:
-    """Find the smallest sample that is exact enough at some probes, if any small one is."""
+    """Find the smallest sample that is exact enough at the `probes`, if any small one is."""
     places = _places(changes, log_sigma, changes.shape[1] + (not whole.noise.sigma_given))
-    centre, spread = places.mean(axis=0), places.std(axis=0)
+    near, sentries = slice(-2 * places.shape[1]), slice(-2 * places.shape[1], None)
+    centre, spread = places[near].mean(axis=0), places[near].std(axis=0)
     terms, exact = _terms((places - centre) / spread), whole.score(changes, log_sigma)
     if not (np.isfinite(terms).all() and np.isfinite(exact[0]).all()):
         return None
-    solver = np.linalg.pinv(terms)
-    unexplained = 1 - np.vecdot(terms, solver.T)  # of a probe's miss, were it left out of the fit
+    solver = np.linalg.pinv(terms[near])
+    unexplained = 1 - np.vecdot(terms[near], solver.T)  # of a probe's miss, were it left out
+
+    def quadratics(values: Array) -> Array:
+        level = values[:, :1]  # taken out, since it may dwarf what varies
+        fitted: Array = (values[:, near] - level) @ solver.T
+        fitted[:, :1] += level
+        return fitted
 
     likelihood_of = partial(Likelihood, curve=whole.curve, noise=whole.noise, origin=whole.origin)
     weightiest, count = _weightiest(whole), _FIRST_SAMPLE
@@ -109,12 +134,11 @@ def digest(whole: Likelihood, changes: Array, log_sigma: Array) -> Digest | None
             Stratum(whole.points.take(rows), len(others) / count),
         ]
         gaps = exact - _Sample(strata, likelihood_of).score(changes, log_sigma)
-        level = gaps.mean(axis=1, keepdims=True)  # taken out, since it may dwarf what varies
-        correction = (gaps - level) @ solver.T
-        misses = (gaps[0] - level[0] - terms @ correction[0]) / unexplained
-        if np.mean(misses**2) <= TOLERANCE**2:
-            correction[:, :1] += level
-            return Digest(strata, centre, spread, correction)
+        correction = quadratics(gaps)
+        misses = np.abs(gaps[0] - terms @ correction[0])
+        error = np.sqrt(np.mean((misses[near] / unexplained) ** 2))
+        if error <= TOLERANCE and misses[sentries].max() <= _SENTRY_TOLERANCE:
+            return Digest(strata, centre, spread, correction, bowl=quadratics(exact)[0])
         count *= _GROWTH
     return None
 

@@ -16,6 +16,7 @@ _MOST_STEPS = 200
 _MOST_WORK = 5e8  # states times their cost: some seconds
 _LONGEST_STEP = 1.0  # in log σ
 _STUDENT_GROWTH = 0.75  # A larger σ also lets the far points count, which narrows the spread.
+_MANY = 50  # points
 _SOME = 50_000  # points at most, for a first guess at σ
 _HALVINGS = 0.5 ** np.arange(1, 25)
 
@@ -92,7 +93,9 @@ def find_mode(start: Likelihood, prior: Prior) -> Mode:
     variance = float(start.residuals @ start.residuals) / n
     if start.noise.kind == "student":
         squares = np.sort(start.residuals[:: n // _SOME + 1] ** 2) + start.floor
-        variance = student_scale(squares, guess=2 * squares[len(squares) // 2])
+        variance = squares[len(squares) // 2] + squares[(len(squares) - 1) // 2]  # twice the median
+        if n >= _MANY:  # Among few, a closer guess can lead past the nearest peak.
+            variance = student_scale(squares, guess=variance)
     log_sigma = math.log(variance * n / max(n - size, 1) + start.floor) / 2
     if start.points.x_sd is None:
         return climb(start, prior, log_sigma, Goal(1, 1, _TOLERANCE))

@@ -13,7 +13,7 @@ from metrofit.errors import NUMERICAL, InputError, quote
 from metrofit.inputs.request import FitRequest
 from metrofit.inputs.settings import USUAL_DEGREE
 from metrofit.limits import MAX_DEGREE
-from metrofit.models.digest import digest, probes_needed
+from metrofit.models.digest import digest, probes, worth_trying
 from metrofit.models.peak import Peak
 from metrofit.models.points import Heights
 from metrofit.models.prepare import plain_points, weighed_points
@@ -24,7 +24,6 @@ from metrofit.planning.survey import Survey, Surveyor
 from metrofit.search import Found
 
 _HOPELESS = math.log(1e-3)  # a model's odds against the best
-_PROBE_SPREAD = 1.2  # in posterior standard deviations
 
 
 @repeatable()
@@ -86,13 +85,12 @@ def plan(request: FitRequest, searches: Sequence[Found] = ()) -> Plan:
 def _digested(planned: Plan, name: str) -> Peak:
     """Give a peak a digest of the points, if they are many and one proves exact enough."""
     peak = planned.peaks[name]
-    if not (count := probes_needed(planned.projection.n, len(peak.mode.covariance))):
+    if not worth_trying(planned.projection.n):
         return peak
     with suppress(*NUMERICAL):  # The run reports a formula that breaks down.
         model = planned.pointwise_model(name)
         _, factor = model.approximate()
-        standard = np.random.default_rng(0).normal(0, _PROBE_SPREAD, (count, len(factor)))
-        changes, sigma = model.decode(standard @ factor.T)
+        changes, sigma = model.decode(probes(planned.projection.n, len(factor)) @ factor.T)
         return replace(peak, digest=digest(model.likelihood, changes, np.log(sigma)))
     return peak
 

@@ -97,11 +97,12 @@ class Lease:
         this worker has usually done their jobs. `go_on` stretches the turn over this commit.
         """
         in_turn = go_on or self.in_turn
-        taken, reply = self.store.run(
+        reply, *taken = self.store.run(
             "commit", self.fit_id, self.job, self._holder, int(in_turn), action, *arguments
         )
-        self.ended, self.resumes = not taken, taken == self.job.encode()
-        self.job = taken.decode() if taken else self.job
+        self.ended = not taken
+        if taken:
+            self.job, self.resumes = taken[0].decode(), taken[1] > 1
         # The lease passes to the first job that waits, so the helpers are sent to the last.
         opened = layout.to_messages(reply)
         kept = 0 if helpers is None else max(len(opened) - helpers, 0)

@@ -1,6 +1,6 @@
 -- Record a job's progress, if its lease is still ours, and pass the lease to an urgent job: the
 -- first that this opens or, while the worker's turn lasts, any of the fit's that waits.
--- Returns the job that is now leased, if any, and the messages for the others that this opens.
+-- Returns the messages for the other jobs that this opens, then any job now leased, and its slice.
 local job, holder, in_turn, action = unpack(ARGV, 2, 5)
 local URGENT = 0
 local actions = {}
@@ -73,18 +73,19 @@ local function first_waiting()
 end
 
 if not holds_lease(job, holder) then
-  return { false, {} }
+  return { {} }
 end
 local opened, taken = actions[action](unpack(ARGV, 6)) or {}, false
 if redis.call('EXISTS', HELD) == 1 then
-  return { false, opened }
+  return { opened }
 end
 if opened[1] and opened[1][4] == URGENT then
   taken = table.remove(opened, 1)[2]
 elseif in_turn == '1' then
   taken = first_waiting()
 end
-if taken then
-  grant_lease(taken, holder, 1)
+if not taken then
+  return { opened }
 end
-return { taken, opened }
+grant_lease(taken, holder, 1)
+return { opened, taken, tonumber(redis.call('HGET', work, taken .. ':slice')) }
