@@ -2,6 +2,8 @@
 
 BIN := .venv/bin
 BENCH_BIN := benchmarks/.venv/bin
+# As an ordinary install does. Where Python may write no bytecode, each start would compile again.
+COMPILE := python -m compileall -q core worker backend
 
 .PHONY: help run test lint bench
 
@@ -35,17 +37,20 @@ $(BIN)/pip $(BENCH_BIN)/pip:
 .venv/runtime.stamp: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing metrofit's dependencies in .venv"
 	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	@$(BIN)/$(COMPILE)
 	@touch $@
 
 .venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing metrofit's dependencies and development tools in .venv"
 	@$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@$(BIN)/$(COMPILE)
 	@touch $@ .venv/runtime.stamp
 
 # Without constraints.txt, since numba lags behind the numpy that it pins for newer Pythons.
 benchmarks/.venv/peers.stamp: pyproject.toml benchmarks/requirements.txt | $(BENCH_BIN)/pip
 	@echo "Installing metrofit and its peers in benchmarks/.venv"
 	@$(BENCH_BIN)/python -m pip install --quiet --requirement benchmarks/requirements.txt --editable .
+	@$(BENCH_BIN)/$(COMPILE)
 	@touch $@
 
 node_modules/.package-lock.json: package.json

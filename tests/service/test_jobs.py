@@ -12,7 +12,7 @@ from redis import Redis
 from metrofit import pipeline
 from metrofit_worker import tasks
 from metrofit_worker.store import layout
-from metrofit_worker.store.lease import JobStore, Lease
+from metrofit_worker.store.lease import JobStore, Lease, Load
 from metrofit_worker.store.records import FORMAT, WORK_FORMAT
 from metrofit_worker.store.work import Work
 from tests.harness import METROFIT, Daemon, Server, eventually
@@ -99,19 +99,23 @@ def assert_ended_whole(server, fit, request, early=()):
 def test_one_message_does_a_small_fit_unless_a_process_is_spare(idle, monkeypatch):
     monkeypatch.setattr(tasks, "SLICE_SECONDS", 60)
     store, request = JobStore(idle.redis_url), LINE | {"degrees": [0, 1, 2, 3]}
-    for spare, helped in ((0, []), (2, ["degree-2", "degree-3"])):
-        monkeypatch.setattr(store, "spare_processes", lambda spare=spare: spare)
+    for load, helped in (
+        (Load(1, 1), []),
+        (Load(2, 5), []),
+        (Load(3, 1), ["degree-2", "degree-3"]),
+    ):
+        monkeypatch.setattr(store, "load", lambda load=load: load)
         fit = idle.submit(request)
         assert [message.job for message in take_turn(store, fit)] == helped
         # With helpers to come, the first block's trace goes out by itself.
-        assert_ended_whole(idle, fit, request, early=[("progress", "degree-0")] if spare else [])
+        assert_ended_whole(idle, fit, request, early=[("progress", "degree-0")] if helped else [])
 
 
 def test_a_lease_that_passes_to_a_begun_job_goes_on_from_its_last_slice(idle, monkeypatch):
     monkeypatch.setattr(tasks, "SLICE_SECONDS", 60)
     request = LINE | {"degrees": [1, 2]}
     store, fit = JobStore(idle.redis_url), idle.submit(request)
-    monkeypatch.setattr(store, "spare_processes", lambda: 1)
+    monkeypatch.setattr(store, "load", lambda: Load(2, 1))
     with store.claim(layout.Message(fit["id"], "plan", 1, 0), turn=60) as lease:
         work = Work(lease)
         tasks.do_job(work)
@@ -125,13 +129,13 @@ def test_a_lease_that_passes_to_a_begun_job_goes_on_from_its_last_slice(idle, mo
     assert steps == sorted(set(steps))
 
 
-def test_runs_done_ahead_are_committed_if_the_turn_ends_among_them(idle, monkeypatch):
+def test_a_crowded_fit_that_outlasts_its_turn_opens_its_jobs(idle, monkeypatch):
     request = LINE | {"degrees": [0, 1, 2, 3]}
     store, fit = JobStore(idle.redis_url), idle.submit(request)
-    advance, advanced = pipeline.advance, []
+    monkeypatch.setattr(store, "load", lambda: Load(2, 5))
+    advance = pipeline.advance
 
     def end_turn_at_the_third(plan, run, budget):
-        advanced.append(run.job)
         if run.job == "degree-2":
             monkeypatch.setattr(Lease, "in_turn", False)
         return advance(plan, run, 60)
@@ -139,28 +143,16 @@ def test_runs_done_ahead_are_committed_if_the_turn_ends_among_them(idle, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr(tasks, "SLICE_SECONDS", 60)
         patch.setattr(pipeline, "advance", end_turn_at_the_third)
-        assert [message.job for message in take_turn(store, fit)] == ["degree-3"]
-        assert take_turn(store, fit, "degree-3") == []
-    assert advanced == [f"degree-{degree}" for degree in range(4)]
-    assert_ended_whole(idle, fit, request)
-
-
-def test_a_worker_that_runs_ahead_repeats_no_event_of_another(idle, monkeypatch):
-    monkeypatch.setattr(tasks, "SLICE_SECONDS", 60)
-    request = LINE | {"degrees": [0, 1, 2, 3]}
-    store, fit = JobStore(idle.redis_url), idle.submit(request)
-    with store.claim(layout.Message(fit["id"], "plan", 1, 0), turn=60) as lease:
-        work = Work(lease)
-        tasks.do_job(work)
-        with store.claim(layout.Message(fit["id"], "degree-2", 1, 0)) as other:
-            tasks.do_job(Work(other))
-        while not lease.ended:
-            tasks.do_job(work)
+        opened = [message.job for message in take_turn(store, fit)]
+        assert opened == ["degree-1", "degree-2", "degree-3"]
+        for job in opened:
+            take_turn(store, fit, job)
     assert_ended_whole(idle, fit, request)
 
 
 def test_the_jobs_that_a_turn_leaves_get_their_messages(idle, monkeypatch):
     store, fit = JobStore(idle.redis_url), idle.submit(LINE | {"degrees": [0, 1, 2]})
+    monkeypatch.setattr(store, "load", lambda: Load(1, 1))
     with store.claim(layout.Message(fit["id"], "plan", 1, 0), turn=60) as lease:
         work = Work(lease)
         assert (tasks.do_job(work), lease.job) == ([], "degree-0")

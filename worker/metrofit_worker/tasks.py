@@ -8,11 +8,11 @@ from contextlib import suppress
 from redis import RedisError
 
 from metrofit import InputError, pipeline
-from metrofit.pipeline import Job
+from metrofit.pipeline import Event, Job, Plan
 from metrofit_worker.interruption import only_while
 from metrofit_worker.store.layout import COMPARE, PATIENT, PLAN, SEARCH, URGENT, Message
-from metrofit_worker.store.lease import FitEndedError, JobStore
-from metrofit_worker.store.work import Slice, Work
+from metrofit_worker.store.lease import FitEndedError, JobStore, Lease
+from metrofit_worker.store.work import Work
 
 SLICE_SECONDS = 0.25
 # A fit with more than any of these waits behind small fits from its first slice.
@@ -72,40 +72,48 @@ def _plan(work: Work) -> list[Message]:
         plan = pipeline.plan(request, found)
     steps = plan.settings.chains * (plan.settings.warmup + plan.settings.length)
     size = max(steps / _BRIEF_STEPS, steps * max(map(plan.cost, plan.jobs)) / _BRIEF_RESIDUALS)
-    return work.commit_plan(plan, PATIENT if size > 1 else URGENT, quick=size < _QUICK)
+    quick, load = size < _QUICK, work.lease.store.load()
+    if quick and load.crowded and (finished := _run_all(work.lease, plan)):
+        return _conclude(work, plan, *finished)
+    if size > 1:
+        return work.commit_plan(plan, PATIENT)
+    return work.commit_plan(plan, URGENT, helpers=load.spare, quick=quick)
+
+
+def _run_all(lease: Lease, plan: Plan) -> tuple[list[Job], list[Event]] | None:
+    """Run every job here and now, which spares a crowded server their commits.
+
+    If that outlasts the turn it gives nothing, and the jobs are opened as usual.
+    """
+    runs, events = [], []
+    for job in plan.jobs:
+        run, news = _slice(lease, plan, job, None, SLICE_SECONDS)
+        if not (run.finished and lease.in_turn):
+            return None
+        runs.append(run)
+        events += news
+    return runs, events
 
 
 def _advance(work: Work) -> list[Message]:
-    if _run_ahead(work):
-        return _compare(work)
-    job = work.lease.job
-    run, events = work.ahead.pop(job) if job in work.ahead else _slice(work, job, work.run())
-    return work.commit_slice(run, events)
+    seconds = 0 if work.opens_trace else SLICE_SECONDS
+    return work.commit_slice(*_slice(work.lease, work.plan, work.lease.job, work.run(), seconds))
 
 
-def _run_ahead(work: Work) -> bool:
-    """Do the fit's other runs without storing them, and say whether they all finished in the turn.
-
-    If not, their slices are committed one by one, as the lease passes to each.
-    """
-    jobs = work.jobs_to_run_ahead()
-    for job in jobs:
-        work.ahead[job] = run, _ = _slice(work, job, None)
-        if not (run.finished and work.lease.in_turn):
-            return False
-    return bool(jobs)
-
-
-def _slice(work: Work, job: str, run: Job | None) -> Slice:
-    plan, seconds = work.plan, 0 if work.opens_trace else SLICE_SECONDS
-    with only_while(work.lease.is_held):
+def _slice(
+    lease: Lease, plan: Plan, job: str, run: Job | None, seconds: float
+) -> tuple[Job, list[Event]]:
+    with only_while(lease.is_held):
         return pipeline.advance(plan, run or pipeline.start(plan, job), seconds)
 
 
 def _compare(work: Work) -> list[Message]:
-    request, plan = work.request, work.plan
-    runs = work.runs(plan.jobs)
+    return _conclude(work, work.plan, work.runs(work.plan.jobs), [])
+
+
+def _conclude(work: Work, plan: Plan, runs: list[Job], events: list[Event]) -> list[Message]:
+    request = work.request
     with only_while(work.lease.is_held):
         result, ensemble = pipeline.compare(request, plan, runs)
     log.info("Fit %s has its result", work.lease.fit_id)
-    return work.commit_result(result, ensemble)
+    return work.commit_result(result, ensemble, events)

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from redis import Redis, RedisError
 
@@ -21,6 +21,21 @@ log = logging.getLogger(__name__)
 
 class FitEndedError(Exception):
     """The fit was cancelled or deleted, or the lease was lost, while a job was at work."""
+
+
+class Load(NamedTuple):
+    processes: int
+    open_fits: int
+
+    @property
+    def spare(self) -> int:
+        """The worker processes that would be left if each open fit had one."""
+        return max(self.processes - self.open_fits, 0)
+
+    @property
+    def crowded(self) -> bool:
+        """Whether other fits are open, and no process is spare."""
+        return self.open_fits > 1 and not self.spare
 
 
 class JobStore:
@@ -60,11 +75,10 @@ class JobStore:
         finally:
             released.set()
 
-    def spare_processes(self) -> int:
-        """Count the worker processes that would be left if each open fit had one."""
+    def load(self) -> Load:
         with self.redis.pipeline(transaction=False) as asked:
             channels, open_fits = asked.pubsub_channels(self._workers).scard(layout.OPEN).execute()
-        return max(presence.count_processes(channels) - int(open_fits), 0)
+        return Load(presence.count_processes(channels), open_fits)
 
 
 class Lease:
@@ -88,15 +102,13 @@ class Lease:
             return bool(holder == self._holder.encode())
         return True
 
-    def commit(
-        self, action: str, *arguments: object, helpers: int | None = None, go_on: bool = False
-    ) -> list[Message]:
+    def commit(self, action: str, *arguments: object, helpers: int | None = None) -> list[Message]:
         """Record the job's progress, and return the messages to send for the work that it opens.
 
         With `helpers`, only so many go out. The others wait for the end of the turn, since by then
-        this worker has usually done their jobs. `go_on` stretches the turn over this commit.
+        this worker has usually done their jobs.
         """
-        in_turn = go_on or self.in_turn
+        in_turn = self.in_turn
         reply, *taken = self.store.run(
             "commit", self.fit_id, self.job, self._holder, int(in_turn), action, *arguments
         )

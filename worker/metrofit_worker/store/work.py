@@ -14,8 +14,6 @@ from metrofit_worker.store import layout, records
 from metrofit_worker.store.layout import COMPARE, PATIENT, PLAN, URGENT, Message
 from metrofit_worker.store.lease import FitEndedError, Lease
 
-Slice = tuple[Job, list[Event]]
-
 
 class Work:
     """Keeps what it has read or committed, for the next job that its lease passes to.
@@ -27,10 +25,7 @@ class Work:
         self.lease = lease
         self._key = layout.work_key(lease.fit_id)
         self._finished: dict[str, Job] = {}
-        self._alone = False  # whether this worker made the plan, and sent for no helper
         self._postponed: list[Message] = []
-        self._told = 0  # events
-        self.ahead: dict[str, Slice] = {}  # first slices that are done, but not committed
 
     @cached_property
     def request(self) -> FitRequest:
@@ -51,16 +46,10 @@ class Work:
         return self.runs([self.lease.job])[0] if self.lease.resumes else None
 
     def runs(self, jobs: list[str]) -> list[Job]:
-        known = self._finished | {job: run for job, (run, _) in self.ahead.items() if run.finished}
-        others = [job for job in jobs if job not in known]
-        packed = dict(zip(others, self._read(self._key, _run_fields(others)), strict=True))
-        return [known[job] if job in known else unpack(packed[job], Job) for job in jobs]
-
-    def jobs_to_run_ahead(self) -> list[str]:
-        """Return the other jobs once the first has finished, if no other worker is coming."""
-        first, *others = self.plan.jobs
-        due = self._alone and list(self._finished) == [first] and others[:1] == [self.lease.job]
-        return others if due else []
+        others = [job for job in jobs if job not in self._finished]
+        packed = zip(others, self._read(self._key, _run_fields(others)), strict=True)
+        known = self._finished | {job: unpack(run, Job) for job, run in packed}
+        return [known[job] for job in jobs]
 
     def searches(self, jobs: list[str]) -> list[Found] | None:
         """Return what these jobs found, or `None` if they have not been opened yet."""
@@ -73,34 +62,30 @@ class Work:
     def commit_search(self, found: Found) -> list[Message]:
         return self.lease.commit("last_slice", pack(found), URGENT)
 
-    def commit_plan(self, plan: Plan, priority: int, quick: bool) -> list[Message]:
+    def commit_plan(
+        self, plan: Plan, priority: int, helpers: int | None = None, quick: bool = False
+    ) -> list[Message]:
         """With `quick`, send for helpers after the first slice, whose trace then comes sooner."""
         self.plan = plan
-        helpers = self.lease.store.spare_processes() if priority == URGENT else None
-        self._alone = helpers == 0
         fork = pack(plan), COMPARE, priority, *plan.jobs
         opened = self.lease.commit("fork", *fork, helpers=helpers)
         self._postponed = opened if quick else []
         return [] if quick else opened
 
     def commit_slice(self, run: Job, events: list[Event]) -> list[Message]:
-        self._told += len(events)
         if run.finished:
             self._finished[run.job] = run
         action = "last_slice" if run.finished else "slice"
         priority = URGENT if run.finished or self.opens_trace else PATIENT
-        news = _news(events)
-        opened = self.lease.commit(action, pack(run), priority, *news, go_on=bool(self.ahead))
+        opened = self.lease.commit(action, pack(run), priority, *_news(events))
         postponed, self._postponed = self._postponed, []
         return postponed + opened
 
-    def commit_result(self, result: Result, ensemble: Ensemble) -> list[Message]:
-        """Commit the result, after the events of any runs that were done ahead."""
-        stored = result.model_dump_json(), pack(ensemble)
-        if not self.ahead:
-            return self.lease.commit("result", *stored)
-        events = [event for _, each in self.ahead.values() for event in each]
-        return self.lease.commit("rest", *stored, self._told, *_news(events))
+    def commit_result(
+        self, result: Result, ensemble: Ensemble, events: list[Event]
+    ) -> list[Message]:
+        """Commit the result, after the events of any runs that were never stored."""
+        return self.lease.commit("result", result.model_dump_json(), pack(ensemble), *_news(events))
 
     def commit_failure(self, message: str) -> list[Message]:
         return self.lease.commit("failure", message)

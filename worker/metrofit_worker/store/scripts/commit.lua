@@ -44,19 +44,10 @@ function actions.last_slice(run, priority, ...)
   end
 end
 
-function actions.result(result, draws)
+function actions.result(result, draws, ...)
+  tell_news({ ... })
   redis.call('HSET', fit, 'result', result, 'draws', draws)
   finish('done', result)
-end
-
--- The result from a worker that ran ahead, with the events of the runs that it never stored. It has
--- told `told` events before, so any more are from another worker that took one of those jobs.
-function actions.rest(result, draws, told, ...)
-  if redis.call('XLEN', events) ~= tonumber(told) then
-    expect_repeats()
-  end
-  tell_news({ ... })
-  actions.result(result, draws)
 end
 
 actions.failure = fail
