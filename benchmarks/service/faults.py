@@ -56,7 +56,7 @@ def measure(options: Options) -> Iterator[Row | Share]:
         for victim in victims:
             for place in range(_FITS_A_KILL):
                 # The first takes several slices, so that the kill finds work in hand.
-                length = {"degrees": [2, 3]} if place else {"degrees": [3], "draws": 400_000}
+                length = {"degrees": [2, 3]} if place else {"degrees": [3], "draws": 3_000_000}
                 requests.append(sample.request(seed=len(fits), **length))
                 fits.append(ordeal.server.submit(requests[-1]))
             batch = fits[-_FITS_A_KILL:]
