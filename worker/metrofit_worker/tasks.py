@@ -72,11 +72,11 @@ def _plan(work: Work) -> list[Message]:
         plan = pipeline.plan(request, found)
     steps = plan.settings.chains * (plan.settings.warmup + plan.settings.length)
     size = max(steps / _BRIEF_STEPS, steps * max(map(plan.cost, plan.jobs)) / _BRIEF_RESIDUALS)
+    if size > 1:
+        return work.commit_plan(plan, PATIENT)
     quick, load = size < _QUICK, work.lease.store.load()
     if quick and load.crowded and (finished := _run_all(work.lease, plan)):
         return _conclude(work, plan, *finished)
-    if size > 1:
-        return work.commit_plan(plan, PATIENT)
     return work.commit_plan(plan, URGENT, helpers=load.spare, quick=quick)
 
 

@@ -8,6 +8,8 @@ from fastapi import Response
 from msgspec import Raw, json
 from pydantic import BaseModel
 
+from metrofit.arrays import chunks
+
 _PIECE = 50_000  # numbers written at a time, since writing holds Python's lock
 
 
@@ -24,6 +26,6 @@ def _plain(value: object) -> object:
         case np.generic():
             return value.item()
         case np.ndarray():
-            pieces = (value[start : start + _PIECE] for start in range(0, len(value), _PIECE))
+            pieces = (value[rows] for rows in chunks(len(value), _PIECE))
             return Raw(b"[%s]" % b",".join(json.encode(each.tolist())[1:-1] for each in pieces))
     raise NotImplementedError(f"Cannot write a {type(value).__name__} as JSON.")

@@ -1,5 +1,5 @@
-"""Models that look at every point for every state: formulas, and polynomials under student or
-proportional noise or with errors in x.
+"""Models that score a state point by point, on all the points or on a digest of them: formulas, and
+polynomials under student or proportional noise or with errors in x.
 
 A state is the coefficients' offset from the mode, in their own spread, which grows with σ as it
 does under normal noise. Unless σ is given, the last entry is the offset of the logit of log σ's
@@ -73,10 +73,8 @@ class PointwiseModel(ABC):
         log_density, sse = self._score(changes, log_sigma)
         log_density += self._constant
         if not self.noise.sigma_given:
-            # The logit's Jacobian is 1 / (2 cosh(logit / 2))².
-            log_density -= 2 * np.log(
-                2 * np.cosh((self._logit + self._logit_sd * states[:, -1]) / 2)
-            )
+            logit = self._logit + self._logit_sd * states[:, -1]
+            log_density -= 2 * np.log(2 * np.cosh(logit / 2))  # the logit's Jacobian
             log_density += len(self.origin) * self._mode.growth * (log_sigma - self._mode.log_sigma)
         return Score(log_density, sse)
 

@@ -61,9 +61,10 @@ class DegreeSurveyor(NamedTuple):
             hint = best if trusting is None else max(best, self._best_by_squares(trusting))
             degrees = sorted({*degrees, *self._up_to(hint)})
 
-    def likelihood(self, degree: int, noise: Noise) -> Likelihood:
-        """Return a degree's likelihood, measured from its least squares."""
-        origin = self.projection.coefficients[: self.projection.size(degree)]
+    def likelihood(self, degree: int, noise: Noise, origin: Array | None = None) -> Likelihood:
+        """Return a degree's likelihood, measured from `origin` or else from its least squares."""
+        if origin is None:
+            origin = self.projection.coefficients[: self.projection.size(degree)]
         return Likelihood(self.points, self.projection.curve(degree), noise, origin)
 
     def _up_to(self, best: int) -> list[int]:
@@ -86,14 +87,14 @@ class DegreeSurveyor(NamedTuple):
         """Climb from other coefficients if that may lead somewhere new. Keep the weightier peak."""
         if _leads_to(peak, start, len(self.points.x)):
             return peak
-        curve = self.projection.curve(degree)
-        there = Likelihood(self.points, curve, noise, start)
-        return max(peak, find_mode(there, NormalPrior(curve, noise)), key=lambda m: m.log_evidence)
+        prior = NormalPrior(self.projection.curve(degree), noise)
+        rival = find_mode(self.likelihood(degree, noise, start), prior)
+        return max(peak, rival, key=lambda mode: mode.log_evidence)
 
     def _trusting(self, degree: int, noise: Noise, mode: Mode) -> Projection | None:
         """Project with each point counting as a fit trusts it, if that all but ignores some."""
         points = self.points
-        fit = Likelihood(points, self.projection.curve(degree), noise, mode.coefficients)
+        fit = self.likelihood(degree, noise, mode.coefficients)
         trust = fit.trust(math.exp(mode.log_sigma))
         if trust.min() >= (_DISCOUNTED_AMONG_FEW if len(trust) < _FEW else _DISCOUNTED):
             return None

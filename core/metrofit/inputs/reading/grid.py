@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metrofit.arrays import chunks
 from metrofit.errors import InputError
 from metrofit.inputs.reading.content import Content
 from metrofit.limits import MAX_COLUMNS, MAX_LINE
@@ -52,7 +53,7 @@ class Block(NamedTuple):
 def count_lines(content: bytes | memoryview) -> int:
     """Count line feeds, several times faster than `bytes.count` does."""
     codes = np.frombuffer(content, np.uint8)
-    parts = (codes[start : start + _BLOCK] for start in range(0, len(codes), _BLOCK))
+    parts = (codes[part] for part in chunks(len(codes), _BLOCK))
     return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
 
 
