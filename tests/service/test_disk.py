@@ -81,8 +81,10 @@ def test_a_full_disk_refuses_new_fits_and_holds_the_open_ones(small_disk):
         assert answered(server, "GET", f"/api/fits/{kept['id']}").json() == kept
         assert answered(server, "DELETE", f"/api/fits/{doomed['id']}").status_code == 204
 
-        filler.unlink()
-        assert server.read(running, wait=60)["status"] == "done"
+        filler.unlink()  # A worker's last commit may have stopped the store just now.
+        path = f"/api/fits/{running['id']}?wait=5"
+        eventually(lambda: answered(server, "GET", path).json()["status"] != "running", seconds=60)
+        assert answered(server, "GET", path).json()["status"] == "done"
 
 
 def test_deleting_makes_room_on_a_disk_that_the_store_itself_filled(small_disk):
