@@ -1,6 +1,8 @@
 """Processes that are killed or paused, and that join and leave, while fits run."""
 
+import json
 import operator
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -120,6 +122,22 @@ def test_without_redis_every_route_that_needs_it_answers_503(server):
     eventually(server.health)
     assert server.read(done) == done
     assert server.client.delete(f"/api/fits/{running['id']}").status_code == 204
+
+
+def test_the_command_waits_out_a_restart(server, redis, line_file, expected):
+    flags = ["--degrees", "1-2", "--draws", str(SEVERAL_SLICES["draws"]), "--seed", "1", "--json"]
+    command = [METROFIT, "fit", line_file, *flags, "--server", server.url]
+    with paused(*server.pool()):
+        client = subprocess.Popen(command, stdout=subprocess.PIPE)
+        # Once it waits for events, it has its fit's id.
+        eventually(lambda: ("xread", "b") in [(c["cmd"], c["flags"]) for c in redis.client_list()])
+        with paused(psutil.Process(server.process.pid)):  # The launcher would start it again.
+            server.child("redis", "valkey").kill()
+            eventually(lambda: not server.health())
+            server.child("api").kill()
+    printed, _ = client.communicate(timeout=90)
+    assert client.returncode == 0
+    assert untimed(json.loads(printed)) == expected
 
 
 def test_a_killed_worker_leaves_no_process_and_no_presence_behind(server):

@@ -2,6 +2,8 @@
 
 import json
 import os
+import secrets
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -12,6 +14,10 @@ import httpx
 from metrofit import InputError
 from metrofit.inputs.request import FitRequest
 from metrofit.results.schema import Result
+
+_PATIENCE_SECONDS = 30  # for a server that is restarting, or whose store is
+_PAUSE_SECONDS = 0.5
+_UNAVAILABLE = (502, 503, 504)  # from a server without its store, or from a proxy
 
 
 class RemoteFit:
@@ -24,7 +30,9 @@ class RemoteFit:
             self._client = httpx.Client(base_url=url, headers=headers, timeout=60)
         except httpx.InvalidURL as error:
             raise InputError(f"--server is not a URL: {error}") from None
-        accepted = self._call("POST", "/api/fits", content=request.model_dump_json())
+        self._reached = False
+        once = {"Idempotency-Key": secrets.token_hex(16)}
+        accepted = self._call("POST", "/api/fits", content=request.model_dump_json(), headers=once)
         self._path = f"/api/fits/{accepted.json()['id']}"
 
     def result(self, watch: Callable[[float], None]) -> Result:
@@ -61,7 +69,7 @@ class RemoteFit:
 
     def _call(self, method: str, path: str, **options: Any) -> httpx.Response:
         try:
-            response = self._client.request(method, path, **options)
+            response = self._persist(self._client.build_request(method, path, **options))
         except httpx.HTTPError as error:
             raise click.ClickException(f"Cannot reach the server: {error}") from None
         if response.is_success:
@@ -74,3 +82,19 @@ class RemoteFit:
         if response.status_code in (413, 422):
             raise InputError(detail if isinstance(detail, str) else detail[0]["msg"])
         raise click.ClickException(f"The server answered {response.status_code}: {detail}")
+
+    def _persist(self, request: httpx.Request) -> httpx.Response:
+        """Ask again through a short outage. A server that has never answered gets one try."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                response = self._client.send(request)
+            except httpx.TransportError:
+                if not self._reached:
+                    raise
+            else:
+                self._reached = True
+                if response.status_code not in _UNAVAILABLE:
+                    return response
+            time.sleep(_PAUSE_SECONDS)
+        return self._client.send(request)
