@@ -101,11 +101,34 @@ MOMENTS = [datetime(2021, 3, 14, 18), datetime(2021, 3, 4, 6), datetime(2021, 4,
 
 @pytest.mark.parametrize(
     "form",
-    ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y%m%d"],
+    [
+        *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d. %m. %Y", "%Y. %m. %d."),
+        *("%d %b %Y", "%B %d, %Y", "%a, %d %b %Y", "%d-%b-%y", "%d%b%y", "%Y-%b-%d", "%Y%m%d"),
+    ],
 )
 def test_dates_count_days_from_the_earliest(form):
     points = read("y;date\n" + "".join(f"1,5;{moment:{form}}\n" for moment in MOMENTS))
     assert (points.x.tolist(), points.x_origin) == ([10, 0, 28], "2021-03-04")
+    assert points.x_label == "date"
+
+
+@pytest.mark.parametrize("form", ["13/3/{}", "13-Mar-{}", "13 March {}"])
+def test_a_two_digit_year_is_from_1969_to_2068(form):
+    points = read(f"{form.format(68)},1\n{form.format(69)},2\n")
+    assert (points.x.tolist(), points.x_origin) == ([36_160, 0], "1969-03-13")
+
+
+@pytest.mark.parametrize("cell", ["32-Mar-21", "31 Feb 2021", "2021-13-01", "2021-03-04 25:00"])
+def test_a_date_that_does_not_exist_is_refused(cell):
+    with pytest.raises(metrofit.InputError, match=f"Line 2, column 0: '{cell}' is not a date"):
+        read(f"1 Mar 2021,1\n{cell},2\n3 Mar 2021,3\n")
+
+
+@pytest.mark.parametrize(
+    "time", ["24:00", "11:00 PM -01:00", "20:30:00.0-0330", "22:00-02", "24:00:00 UTC"]
+)
+def test_a_time_may_reach_the_next_day(time):
+    assert read(f"4 Mar 2021 0:00;1\n4 Mar 2021, {time};2\n").x.tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(

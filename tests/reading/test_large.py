@@ -123,6 +123,6 @@ def test_a_file_past_a_limit_is_refused(unit, count, limit):
 def test_a_small_file_loads_no_heavy_library():
     script = (
         "import io, sys, metrofit; metrofit.read_points(io.BytesIO(b'1,2\\n3,4'));"
-        "print({'pyarrow', 'python_calamine', 'dateutil'} & set(sys.modules))"
+        "print({'pyarrow', 'python_calamine'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

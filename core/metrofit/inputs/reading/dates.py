@@ -7,30 +7,36 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from metrofit.inputs.reading.numbers import plain
-from metrofit.inputs.timeline import DAY, EPOCH, to_seconds
+from metrofit.inputs.timeline import DAY, to_seconds
 
-_CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\.?)?"
-_TIME = rf"(?P<time>(?:T|,? +){_CLOCK}(?: ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?)?"
-_MONTH = (
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
-_DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 
-_YEAR_FIRST = re.compile(
-    rf"(?P<year>[12]\d{{3}})(?P<mark>[-/]|\.(?=\d+\.))(?P<month>\d\d?)"
-    rf"(?:(?P=mark)(?P<day>\d\d?){_TIME})?",
-    re.I,
-)
 # 21-03-04 is left out, since its year may be at either end.
 _YEAR_LAST = re.compile(
-    rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d{{4}}|(?<!-)\d\d){_TIME}",
-    re.I,
+    r"(?P<first>\d\d?)(?P<mark>[-/]|\. ?)(?P<second>\d\d?)(?P=mark)(?P<year>\d{4}|(?<!-)\d\d)"
 )
-_IN_WORDS = re.compile(
-    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    rf"(?:(?:{_DAY}[- /]?)?{_MONTH},?[- /]?\d{{4}}|{_DAY}[- /]{_MONTH}[- /]\d\d"
-    rf"|{_MONTH} {_DAY},? \d{{4}}|\d{{4}}[- ]{_MONTH}(?:[- ]\d\d?)?|\d\d?/\d{{4}}){_TIME}",
+_ONE_ORDER = [
+    re.compile(_WEEKDAY + form, re.I)
+    for form in (
+        r"(?P<year>[12]\d{3})(?P<mark>[-/]|\. ?)(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)\.?",
+        r"(?P<year>[12]\d{3})[-/](?P<month>\d\d?)",
+        r"(?P<month>\d\d?)/(?P<year>\d{4})",
+        rf"(?:{_DAY}[- /]?)?(?P<month>{MONTH}),?[- /]?(?P<year>\d{{4}})",
+        rf"{_DAY}[- /]?(?P<month>{MONTH})[- /]?(?P<year>\d\d)",
+        rf"(?P<month>{MONTH}) {_DAY},? (?P<year>\d{{4}})",
+        rf"(?P<year>\d{{4}})[- ](?P<month>{MONTH})(?:[- ](?P<day>\d\d?))?",
+    )
+]
+_BEFORE_CLOCK = re.compile(r"[Tt ](?=(?:[01]?\d|2[0-3]):|24:00)")
+_ZONED = re.compile(
+    r"(?P<clock>[^-+]+?) ?"
+    r"(?:Z|UTC|GMT|(?P<sign>[-+])(?P<hours>[01]\d)(?::?(?P<minutes>[0-5]\d))?)?",
     re.I,
 )
 _TIME_OF_DAY = re.compile(
@@ -38,13 +44,16 @@ _TIME_OF_DAY = re.compile(
     r"(?: ?(?P<half>[ap])\.?m\.?)?",
     re.I,
 )
-COMPACT = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d")  # a date only if its header says so
+# This is a date only if its header says so.
+COMPACT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>0[1-9]|1[0-2])(?P<day>[0-3]\d)")
 
 _CENTURY_TURN = 69  # as in POSIX: 68 is 2068, and 69 is 1969
 
 
 def is_date(cell: str) -> bool:
-    return any(form.fullmatch(cell) for form in (_YEAR_FIRST, _YEAR_LAST, _IN_WORDS))
+    day, time = _parts(cell)
+    dated = any(form.fullmatch(day) for form in (_YEAR_LAST, *_ONE_ORDER))
+    return dated and _since_midnight(time) is not None
 
 
 def is_time(cell: str) -> bool:
@@ -53,13 +62,13 @@ def is_time(cell: str) -> bool:
 
 def has_two_dates(cell: str) -> bool:
     """Whether day and month could be swapped. Where dates have points, the day is always first."""
-    found = _YEAR_LAST.fullmatch(plain(cell))
-    return bool(found and found["mark"] != "." and int(found["first"]) != int(found["second"]))
+    found = _year_last(cell)
+    return bool(found and "." not in found["mark"] and int(found["first"]) != int(found["second"]))
 
 
 def shown_day_first(cells: Iterable[str]) -> bool | None:
     """Return the order that the first number past 12 demands, if there is one."""
-    for found in map(_YEAR_LAST.fullmatch, map(plain, cells)):
+    for found in map(_year_last, cells):
         if found and (int(found["first"]) > 12) != (int(found["second"]) > 12):
             return int(found["first"]) > 12
     return None
@@ -71,25 +80,15 @@ class Dates(NamedTuple):
     day_first: bool | None  # `None` if nothing has shown it
 
     def read(self, cell: str) -> float | None:
-        text = plain(cell)
-        if found := _YEAR_LAST.fullmatch(text):
-            if self.day_first is None and has_two_dates(text):
-                return None
-            day, month = found.group("first", "second")
-            if self.day_first is False:
-                day, month = month, day
-            return _seconds(_iso(found["year"], month, day), found["time"])
-        if found := _YEAR_FIRST.fullmatch(text):
-            return _seconds(_iso(*found.group("year", "month", "day")), found["time"])
-        if found := _IN_WORDS.fullmatch(text):
-            return _seconds(text.removesuffix(found["time"] or ""), found["time"])
-        return _seconds(text, None) if COMPACT.fullmatch(text) else None
+        day, time = _parts(cell)
+        midnight, since = _midnight(day, self.day_first), _since_midnight(time)
+        return None if midnight is None or since is None else midnight + since
 
     def complaint(self, cell: str) -> str:
-        if _YEAR_LAST.fullmatch(plain(cell)):
+        if _year_last(cell) and is_date(cell):
             order = "month" if self.day_first is False else "day"
             return f"is not a date with the {order} first. Correct it, or set day_first"
-        return "is not a date. Write it like 2021-03-04"
+        return "is not a date. Write it like 2021-03-04 or 2021-03-04 14:30, or choose another x"
 
 
 class Times:
@@ -108,28 +107,43 @@ class Times:
         return "is not a time. Write it like 14:30:00"
 
 
-def _iso(year: str, month: str, day: str | None) -> str:
-    century = "" if len(year) == 4 else "20" if int(year) < _CENTURY_TURN else "19"
-    return f"{century}{year}-{month:0>2}-{day or '1':0>2}"
+def _parts(cell: str) -> tuple[str, str]:
+    """Part the day from its time. A column repeats both, so each is read only once."""
+    day, *time = _BEFORE_CLOCK.split(plain(cell), 1)
+    return (day.rstrip(", "), time[0]) if time else (day, "0:00")
 
 
-def _seconds(date: str, time: str | None) -> float | None:
-    try:
-        return to_seconds(datetime.fromisoformat(date + (time or "")))
-    except ValueError:
-        midnight, since = _parsed(date), _parsed(f"{EPOCH.date()}{time or ''}")
-        return None if midnight is None or since is None else midnight + since
+def _year_last(cell: str) -> re.Match[str] | None:
+    return _YEAR_LAST.fullmatch(_parts(cell)[0])
 
 
 @lru_cache(maxsize=DAY)
-def _parsed(text: str) -> float | None:
-    """Read what is not ISO. That is slow, but a column repeats its dates and its times of day."""
-    from dateutil.parser import parse
+def _midnight(text: str, day_first: bool | None) -> float | None:
+    if found := _YEAR_LAST.fullmatch(text):
+        if day_first is None and has_two_dates(text):
+            return None
+        order = ("first", "second") if day_first is False else ("second", "first")
+        return _seconds(*found.group("year", *order))
+    for form in (*_ONE_ORDER, COMPACT):
+        if found := form.fullmatch(text):
+            return _seconds(found["year"], found["month"], found.groupdict().get("day") or "1")
+    return None
 
+
+def _seconds(year: str, month: str, day: str) -> float | None:
+    century = 0 if len(year) == 4 else 2000 if int(year) < _CENTURY_TURN else 1900
     try:
-        moment = parse(text, default=EPOCH)
-    except (ValueError, OverflowError):
+        number = int(month) if month.isdecimal() else _MONTHS.index(month[:3].lower()) + 1
+        return to_seconds(datetime(century + int(year), number, int(day)))
+    except ValueError:
         return None
-    # dateutil would rather swap day and month than refuse a 13th month.
-    written = _YEAR_FIRST.fullmatch(text)
-    return None if written and int(written["month"]) != moment.month else to_seconds(moment)
+
+
+@lru_cache(maxsize=DAY)
+def _since_midnight(time: str) -> float | None:
+    """Read a time of day, in UTC if it has a zone."""
+    found = _ZONED.fullmatch(time)
+    if not found or (local := Times().read(found["clock"])) is None:
+        return None
+    offset = 3600 * int(found["hours"] or 0) + 60 * int(found["minutes"] or 0)
+    return local + offset if found["sign"] == "-" else local - offset

@@ -115,7 +115,8 @@ def _sampled_rows(layout: Layout) -> list[list[str]]:
 
 def _column(position: int, header: Header, sample: list[str]) -> Column:
     name, unit = ("".join(row[position : position + 1]) for row in (header.names, header.units))
-    return Column(position, name, unit or shared_unit(sample), _kind(name, sample))
+    kind = _kind(name, sample)
+    return Column(position, name, unit or (shared_unit(sample) if kind == "number" else ""), kind)
 
 
 def _kind(name: str, sample: list[str]) -> ColumnKind:
