@@ -49,7 +49,7 @@ const api = createApi(createHttp(mountTokenDialog(find(document, "dialog", HTMLD
 
 startAsker(store, api);
 startIllustrator(store, api);
-startController(store, api, recallVisit());
+startController(store, api, await recallVisit());
 rememberVisit(store);
 mountDropZone(byId("drop-zone"));
 listenForPastes();
