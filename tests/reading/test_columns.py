@@ -18,6 +18,7 @@ from tests.reading.files import X, Y, lists, read, rows
         ("Run,t,h", "1,{x},{y}", {}),
         ("well,t,note,h", "A{n},{x},fine,{y}", {}),
         ("Y,other,X", "{y},7{n},{x}", {}),
+        ("Error (m),h,Time (s)", "0.{n},{y},{x}", {"y": "h"}),
         ("t,,h", "{x},,{y}", {}),
         ("t,t_err,h", "{x},0.1,{y}", {}),
         ("", "{n},{x}.0,{y}", {}),
@@ -183,3 +184,59 @@ def test_skipped_rows_reach_the_result():
     assert [p.estimate for p in fit.result.best_model.parameters] == pytest.approx([0.995, 1.99])
     [warning] = fit.result.warnings
     assert (warning.code, warning.message.endswith("line 3.")) == ("rows_skipped", True)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%H:%M,%Y-%m-%d,",
+        "%Y-%m-%d 00:00:00,%H:%M,",
+        "%m/%d/%Y %I:%M:%S %p ",
+        "%Y-%m-%d  %I:%M %p  ",
+    ],
+)
+def test_a_date_is_joined_to_the_time_beside_it(form):
+    points = read("".join(f"{moment:{form}}1.5\n" for moment in MOMENTS))
+    assert (points.x.tolist(), points.x_origin) == ([10.5, 0, 28.25], "2021-03-04T06:00:00")
+
+
+@pytest.mark.parametrize("times", ["23:58 23:59 00:01", "00:02 00:01 23:59 23:58"])
+def test_midnight_is_seen_in_few_rows_and_with_the_newest_first(times):
+    with pytest.raises(metrofit.InputError, match="Line 3: the times seem to pass midnight"):
+        read("".join(f"{time},1\n" for time in times.split()))
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("Mar-2{n}", "{n}-Mar", "{n} mars 2021", "2021年3月{n}日", "00:0{n}.5"),
+        *("2021-03-0{n} 14:30 CET", "Thu Mar {n} 14:30:00 2021"),
+    ],
+)
+def test_dates_that_cannot_be_read_are_not_passed_over(cell):
+    content = "when,t,h\n" + rows(f"{cell},{{x}},{{y}}\n")
+    with pytest.raises(metrofit.InputError, match=r"Line 2, column 'when'.* is not a date"):
+        read(content)
+    assert lists(read(content, x="t")) == (X, Y)
+
+
+@pytest.mark.parametrize(
+    ("template", "words"),
+    [
+        ("{n} Mar 2021 {y}\n", "part of a date"),
+        ("Mar 202{n} {y}\n", "part of a date"),
+        ("2021-03-0{n} 14:30:00 +0100 {y}\n", "part of a date"),
+        ("{x} 900 mV\n{x} {y} V\n", "both 'mV' and 'V'"),
+        ("{x},900,nM\n{x},{y},µM\n", "both 'nM' and 'µM'"),
+        ("{n}0s,{x},{y}\n{n}0s,{x},{y}\n{n}min,{x},{y}\n", "'1min' is not in 's'"),
+    ],
+)
+def test_a_part_of_a_value_is_not_taken_for_the_whole(template, words):
+    with pytest.raises(metrofit.InputError, match=words):
+        read(rows(template))
+
+
+@pytest.mark.parametrize("labels", ["m F M m F", "1A 2B 1C 2A 1B", "1A 1C 2A 2C 1F", "V V V V V"])
+def test_labels_are_not_mixed_units(labels):
+    table = zip(labels.split(), X, Y, strict=True)
+    assert lists(read("".join(f"{label},{x},{y},{label}\n" for label, x, y in table))) == (X, Y)

@@ -46,6 +46,13 @@ B = rows()
             ("Wet days", "Top depth"),
         ),
         ('"t" "h"\n' + rows('"{n}" {x} {y}\n'), ("t", "h")),
+        ("T=20,0,1,2,3,4\nT=30,1.1,2.9,5.2,6.8,9.1\n", ("T=20", "T=30")),
+        ("t = 0, 1, 2, 3, 4\nh = 1.1, 2.9, 5.2, 6.8, 9.1\n", ("t", "h")),
+        ("t = [0 1 2 3 4];\nh = [1.1 2.9 5.2 6.8 9.1];\n", ("t", "h")),
+        ("t: 0,1,2,3,4\nh: 1.1,2.9,5.2,6.8,9.1\n", ("t", "h")),
+        ("Samples\t5\t\nX0\t0\t\nt\th\tComment\n" + rows("{x}\t{y}\n"), ("t", "h")),
+        (f"TOA5,Site,CR1000\nt,h\ns,Deg C\n,Avg\n{B}", ("t (s)", "h (Deg C)")),
+        pytest.param("note\n" * 997 + f"t,h\n{B}", ("t", "h"), id="long notes"),
         (",0,1\n" + rows("{x},{x},{y}\n"), ("0", "1")),
     ],
 )
@@ -128,6 +135,11 @@ def test_a_row_with_a_gap_is_skipped_and_reported(separator, gap, line):
     assert points.y.tolist() == Y[: line - 1] + Y[line:]
 
 
+@pytest.mark.parametrize("cell", ["#N/D", "#¡VALOR!", "#BEZUG!", "#ДЕЛ/0!", "#SPILL!", "Err:502"])
+def test_a_spreadsheet_error_in_any_language_is_a_gap(cell):
+    assert read(f"t;h\n0;1\n{cell};2\n2;{cell}\n#Name of the probe\n3;4\n").skipped == [3, 4]
+
+
 def test_a_declared_missing_value_is_a_gap():
     assert read("Missing: -999.0\nt,h\n" + B.replace("5.2", "-999")).skipped == [5]
 
@@ -158,6 +170,9 @@ def test_a_faulty_cell_is_named_wherever_it_stands(column, cell, line):
         ("x,y\n1,2 ± 0.1\n2,3 ± 0.1\n", "Line 2, column 'y'"),
         ("x,y,z\n1,ND,4\n2,ND,5\n", "Line 2, column 'y'"),
         ("date,v\n4. März 2021,1\n5. März 2021,2\n", "Line 2, column 'date'"),
+        ("x,y\n1,12 mg\n2,13 g\n3,14 mg\n", "Line 3, column 'y': '13 g' is not in 'mg'"),
+        ("x,y\n1,12 mg\n2,13\n3,14\n", "Line 2, column 'y': '12 mg' has a unit"),
+        pytest.param(("note " * 99 + "\n") * 900 + B, "in its first 404 lines", id="long notes"),
         ("0,oops\n1,2\n2,3\n", "Line 1, column 1: 'oops'"),
         ("x,y\n1,2\nprobe reset\n2,3\n3,4\n", "Line 3"),
         ('x,y,note\n1,2,a\n2,3,"b\n3,4,c\n', "Line 3 opens a quote"),

@@ -97,11 +97,12 @@ def _complete_rows(fields: list[Field], values: Values) -> Mask:
 
 
 def _check_midnight(table: Table, seconds: Array, lines: Indexes) -> None:
-    """Refuse times of day that rise, and start again from midnight."""
+    """Refuse times of day that start again at midnight, be the newest last or first."""
     steps = np.diff(seconds)
-    falls = np.flatnonzero(steps < 0)
-    if 0 < 2 * len(falls) < len(steps) and (steps[falls] < -timeline.DAY / 2).all():
-        place = table.grid.at(lines[falls[0] + 1])
+    onward = steps if np.sign(steps).sum() >= 0 else -steps
+    back = np.flatnonzero(onward < 0)
+    if len(back) and (onward[back] < -timeline.DAY / 2).all():
+        place = table.grid.at(lines[back[0] + 1])
         raise InputError(f"{place}: the times seem to pass midnight. Give each its date.")
 
 

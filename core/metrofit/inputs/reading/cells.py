@@ -11,13 +11,16 @@ Kind = Literal["empty", "number", "date", "time", "nearly", "text"]
 VALUES: frozenset[Kind] = frozenset({"number", "date", "time"})
 FIGURES: frozenset[Kind] = VALUES | {"nearly"}
 
-_SHEET_ERROR = r"#(?:N/?A|NV|DIV/0!|VALUE!|WERT!|REF!|NUM!|NULL!|NAME\?)"
+# Spreadsheets translate these: #VALUE! is also #WERT! and #¡VALOR!.
+_SHEET_ERROR = (
+    r"(?:#(?:N/?[ABDV]|\u041d/\u0414|[¡¿]?(?-i:[A-ZÀ-Þ\u0410-\u042f/0]{3,})[!?])|Err:5\d\d)"
+)
 _MISSING = re.compile(
     rf"|-+|[.?]|n[./]?a\.?|-?nan|nat|<na>|null|none|nil|missing|\\n|{_SHEET_ERROR}", re.I
 )
 _NEARLY = re.compile(r"[-+<>≤≥~≈=( ]*[.,]?\d[-+\d.,()*±?/ eE]*|[-+]?(?:inf|infinity|∞)", re.I)
 _RULE = re.compile(r"[-=_*+:~| ─━═]*")
-_COMMENT = re.compile(rf"(?!{_SHEET_ERROR})(?:[#%!]+|//)\s*", re.I)
+_COMMENT = re.compile(rf"(?!{_SHEET_ERROR}$)(?:[#%!]+|//)\s*", re.I)
 _LONGEST = 60  # characters of a number or a date
 
 _TOTALS = (

@@ -44,6 +44,13 @@ _TIME_OF_DAY = re.compile(
     r"(?: ?(?P<half>[ap])\.?m\.?)?",
     re.I,
 )
+_UNREAD = re.compile(
+    rf"{MONTH}[- ]\d\d|\d\d?[- ]{MONTH}"  # Mar-21 may be a day or a month
+    r"|\d\d?\.?[- ]\D{3,17}[- ](?:19|20)\d\d(?: .*)?|\d{4}[年년].+"  # in another language
+    r"|\d[-/.\d]{7,9}[ T]\d\d?:\d\d.*|\w{3} \w{3} .*:\d\d .*\d{4}"  # as with a zone's name
+    r"|\d\d:\d\d[.,]\d+",  # all that a spreadsheet shows of a precise time
+    re.I,
+)
 # This is a date only if its header says so.
 COMPACT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>0[1-9]|1[0-2])(?P<day>[0-3]\d)")
 
@@ -56,8 +63,18 @@ def is_date(cell: str) -> bool:
     return dated and _since_midnight(time) is not None
 
 
+def resembles_date(cell: str) -> bool:
+    """Whether a cell that cannot be read was meant as a date, and so is no mere label."""
+    return bool(_UNREAD.fullmatch(plain(cell[:60]))) and not is_date(plain(cell))
+
+
 def is_time(cell: str) -> bool:
     return bool(_TIME_OF_DAY.fullmatch(cell))
+
+
+def has_time_of_day(cell: str) -> bool:
+    """Databases write midnight after a date that has no time."""
+    return _since_midnight(_parts(cell)[1]) != 0
 
 
 def has_two_dates(cell: str) -> bool:

@@ -15,15 +15,16 @@ from metrofit.errors import InputError
 from metrofit.inputs.reading.content import Content
 from metrofit.limits import MAX_COLUMNS, MAX_LINE
 
-SPACES = " "  # any run of spaces and tabs
+SPACES = " "  # any run of spaces and tabs, except inside 2:30 PM
 GAPS = "  "  # a tab or two spaces, so that a cell may hold several words
 WHOLE = ""  # each line is one cell
 
 _ALIGNED = {
-    SPACES: re.compile(r'"([^"]*)"|([^ \t]+)'),
+    SPACES: re.compile(r'"([^"]*)"|([\d:.,]+:[\d.,]+ [AaPp]\.?[Mm]\b\.?|[^ \t]+)'),
     GAPS: re.compile(r'"([^"]*)"|([^ \t]+(?: [^ \t]+)*)'),
     WHOLE: re.compile(r'^\s*"([^"]*)"\s*$|(.+)'),
 }
+_DIGIT = re.compile(r"\d")
 _PADDING = " \t\x00\x1a\u00a0\ufeff"  # with DOS's end of file, and a joined file's byte-order mark
 
 HEAD_LINES = 1_000  # in which the table must start
@@ -55,6 +56,11 @@ def count_lines(content: bytes | memoryview) -> int:
     codes = np.frombuffer(content, np.uint8)
     parts = (codes[part] for part in chunks(len(codes), _BLOCK))
     return sum(int(np.count_nonzero(part == ord("\n"))) for part in parts)
+
+
+def with_digits(rows: list[Row]) -> list[Row]:
+    """Leave out the rows that cannot hold a value, lest long notes crowd out a table."""
+    return [row for row in rows if any(map(_DIGIT.search, row.cells))]
 
 
 def some_of(rows: list[Row], count: int) -> list[Row]:

@@ -10,7 +10,7 @@ from metrofit.inputs.reading.grid import GAPS, Block, Grid, Row
 from metrofit.inputs.reading.layout import Layout
 from metrofit.inputs.reading.numbers import is_number, plain
 
-_UNIT = re.compile(
+UNIT = re.compile(
     r"[(\[].*[)\]]|.*[/%°℃²³^].*|[GMkhdcmuµμnp]?(?:[smgLlVAWJNKCFMTHΩ]|Hz|Pa|mol|eV|[Oo]hm|bar)"
     r"|(?i:sec(?:ond)?s?|min(?:ute)?s?|h|hrs?|hours?|d|days|yr|years|deg\w*|rad|pp[mb]|dB|rpm|psi"
     r"|counts|cps|a\.?u\.?|units?|volts?|met(?:er|re)s?|in|ft|lbs?|mph|USD|EUR|[$€£])"
@@ -31,6 +31,9 @@ class Header(NamedTuple):
 def find_header(grid: Grid, layout: Layout) -> Header:
     if grid.names:
         return Header(grid.names, [], [])
+    if grid.head[0].cells[:1] == ["TOA5"] and len(layout.above) == 4:
+        # Campbell's loggers write the station, the names, the units and how each was sampled.
+        return Header(layout.above[1].cells, layout.above[2].cells, layout.above[1].cells)
     # A comment is the header only if no other line is.
     for commented in (False, True):
         rows = [row for row in layout.above if is_comment(row.cells) == commented][-2:]
@@ -119,7 +122,7 @@ def _combine(upper: list[str] | None, lower: list[str], layout: Layout) -> Heade
     if upper is None:
         return Header(lower, [], [])
     figures = layout.shape.figures
-    units = sum(is_missing(lower[i]) or bool(_UNIT.fullmatch(plain(lower[i]))) for i in figures)
+    units = sum(is_missing(lower[i]) or bool(UNIT.fullmatch(plain(lower[i]))) for i in figures)
     if 2 * units > len(figures) and all(upper[index] for index in figures[1:]):
         return Header(upper, ["" if is_missing(unit) else _bare(unit) for unit in lower], [])
     names = [name or group for name, group in zip_longest(lower, upper, fillvalue="")]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from metrofit.errors import InputError, quote
 from metrofit.inputs.reading.cells import FIGURES, VALUES, Kind, is_blank, is_comment, kind_of
-from metrofit.inputs.reading.grid import HEAD_LINES, Grid, Row, some_of
+from metrofit.inputs.reading.grid import Grid, Row, count_lines, some_of, with_digits
 
 _JUDGED_ROWS = 200
 _NO_UNITS = {"", "-", "–", "—"}  # a row of units for plain numbers
@@ -41,7 +41,8 @@ def find_layout(grid: Grid) -> Layout:
     rows = [row for row in filled if not is_comment(row.cells)]
     if (shape := _usual_shape(rows)) is None:
         where = "The file" if grid.sheet is None else f"The sheet {quote(grid.sheet)}"
-        scope = f" in its first {HEAD_LINES:,} lines" if len(grid.head) >= HEAD_LINES else ""
+        cut = len(grid.opening) < len(grid.content)
+        scope = f" in its first {count_lines(grid.opening):,} lines" if cut else ""
         raise InputError(f"{where} has no rows of numbers{scope}. Give one point a row: 1.5, 20.")
     start = 0 if grid.names else _first_row(rows, shape)
     return Layout(shape, [row for row in filled if row.line < rows[start].line], rows[start:])
@@ -50,7 +51,7 @@ def find_layout(grid: Grid) -> Layout:
 def _usual_shape(rows: list[Row]) -> Shape | None:
     """Find the commonest shape among rows with figures. A tie goes to the earlier."""
     weights: Counter[Shape] = Counter()
-    for _, cells in some_of(rows, _JUDGED_ROWS):
+    for _, cells in some_of(with_digits(rows), _JUDGED_ROWS):
         figures = tuple(index for index, cell in enumerate(cells) if kind_of(cell) in FIGURES)
         if figures:
             # A short table must outweigh a long list of settings, each a word and one figure.

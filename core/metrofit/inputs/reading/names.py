@@ -70,6 +70,11 @@ def names_errors(column: Column) -> bool:
     return bool(re.fullmatch(_ERROR, stem(column.name)))
 
 
+def names_only_errors(column: Column) -> bool:
+    """Whether such a name can mean nothing else, as sigma can mean stress."""
+    return names_errors(column) and stem(column.name).startswith(("err", "unc", "fehler"))
+
+
 def names_errors_of(column: Column, owner: str) -> bool:
     """Whether a name is that of the errors of `owner`, such as `y_err`, `dy` or `u(y)`."""
     name, owner = stem(column.name), stem(owner).removeprefix("mean").removesuffix("mean")

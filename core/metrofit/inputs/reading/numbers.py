@@ -102,6 +102,8 @@ class Numbers(NamedTuple):
         """Say why a cell cannot be read."""
         if self.unit and is_number(split_unit(cell)[0]):
             return f"is not in {quote(self.unit)}, as the rest of the column is. Correct it"
+        if split_unit(cell)[1]:
+            return "has a unit, unlike the rest of the column. Correct it"
         if any(map(math.isinf, readings(cell).values())):
             return "is too large a number. Correct it"
         if readings(cell):

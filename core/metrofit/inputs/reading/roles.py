@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from metrofit.errors import InputError
 from metrofit.inputs.reading import names
+from metrofit.inputs.reading.dates import has_time_of_day
+from metrofit.inputs.reading.fragments import check_whole
 from metrofit.inputs.reading.numbers import readings
 from metrofit.inputs.reading.options import NO_COLUMN, ROLES, ReadOptions, Role
 from metrofit.inputs.reading.table import Column, Table
@@ -33,6 +35,9 @@ def assign_roles(table: Table, options: ReadOptions, by: str | int | None = None
     free = [c for c in table.columns[:_CONSIDERED] if c not in (group, *taken.values())]
     wanted = [role for role in ROLES[:2] if role not in said]
     taken |= _guess_axes(table, _candidates(table, free, len(wanted)), taken, wanted)
+    for role in wanted:
+        if role in taken:
+            check_whole(table, taken[role], role, group)
     for role, owner in _OWNERS.items():
         spare = [c for c in free if c.kind == "number" and c not in taken.values()]
         if role not in said and (found := _guess_errors(spare, taken.get(owner), owner)):
@@ -53,6 +58,8 @@ def _candidates(table: Table, free: list[Column], count: int) -> list[Column]:
     unreadable = [c for c in free if c.kind in ("text", "empty")]
     columns = sorted(columns + [c for c in unreadable if _was_meant(c, len(columns) < count)])
     errors = [column for column in columns[1:] if _holds_errors(column, columns)]
+    if len(columns) - len(errors) > count and names.names_only_errors(columns[0]):
+        errors.append(columns[0])
     columns = [c for c in columns if c not in errors] if len(columns) > count else columns
     for column in list(columns):
         if len(columns) > count and _is_label(table, column, columns):
@@ -175,6 +182,11 @@ def _guess_errors(spare: list[Column], owner: Column | None, axis: str) -> Colum
 
 
 def _clock(table: Table, column: Column | None) -> Column | None:
-    if column is None or column.kind != "date" or ":" in table.samples[column.position][0]:
+    """Find the times that stand beside a column of whole days."""
+    if column is None or column.kind != "date":
         return None
-    return next((c for c in table.columns[column.position + 1 :][:1] if c.kind == "time"), None)
+    if any(map(has_time_of_day, table.samples[column.position])):
+        return None
+    after = table.columns[column.position + 1 :][:1]
+    before = [c for c in table.columns[: column.position][-1:] if not c.name or names.names_time(c)]
+    return next((c for c in after + before if c.kind == "time"), None)

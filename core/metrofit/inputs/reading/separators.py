@@ -7,7 +7,7 @@ from typing import NamedTuple
 from metrofit.errors import InputError
 from metrofit.inputs.reading.cells import VALUES, is_comment, kind_of
 from metrofit.inputs.reading.content import Content
-from metrofit.inputs.reading.grid import GAPS, SPACES, WHOLE, Grid, Row, some_of
+from metrofit.inputs.reading.grid import GAPS, SPACES, WHOLE, Grid, Row, some_of, with_digits
 from metrofit.inputs.reading.numbers import split_unit
 from metrofit.inputs.reading.options import Decimal
 
@@ -42,10 +42,13 @@ def split_text(content: Content, decimal: Decimal | None) -> Grid:
 def _score(grid: Grid) -> _Score:
     rows = _head(grid)
     by_width: Counter[int] = Counter()
-    for _, cells in some_of(rows, _SCORED_ROWS):
+    for _, cells in some_of(with_digits(rows), _SCORED_ROWS):
         parted = grid.separator == WHOLE or sum(map(bool, cells)) > 1 or _is_column(grid, cells)
         if parted and not is_comment(cells):
-            by_width[len(cells)] += sum(len(cell) + 1 for cell in cells if _is_value(cell))
+            values = sum(len(cell) + 1 for cell in cells if _is_value(cell))
+            by_width[len(cells)] += values
+            if grid.separator == "\t" and not cells[-1]:  # Spaces would not count it either.
+                by_width[len(cells) - 1] += values
     width, characters = max(by_width.items(), key=lambda item: item[1], default=(0, 0))
     # Any title has spaces, so only the other separators are vouched for by a header.
     first = next((cells for _, cells in rows if len(cells) == width), [])

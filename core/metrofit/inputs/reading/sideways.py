@@ -1,5 +1,6 @@
 """A table that runs across the page, with x in one row and y in the next."""
 
+import re
 from dataclasses import replace
 
 from metrofit.inputs.reading.cells import is_blank, is_comment, kind_of
@@ -7,6 +8,7 @@ from metrofit.inputs.reading.grid import Grid
 
 _MOST_ROWS = 4  # x, y and their errors
 _FEWEST_UNNAMED = 5  # cells in each of two bare rows; fewer may well be two points
+_ASSIGNED = re.compile(r"([^\W\d][^=:]*?) ?[=:] ?(?:\[|c?\()?([-+.\d].*)")
 
 
 def upright(grid: Grid) -> Grid:
@@ -14,12 +16,23 @@ def upright(grid: Grid) -> Grid:
     if grid.names or len(grid.head) > 2 * _MOST_ROWS:
         return grid
     rows = [cells for _, cells in grid.head if not is_blank(cells) and not is_comment(cells)]
+    named = [_name_apart(cells) for cells in rows]
+    if len({cells[0] for cells in named}) == len(rows):  # T=20 and T=30 are whole names.
+        rows = named
     if not _runs_across(rows):
         return grid
     labels = [row[0] for row in rows] if kind_of(rows[0][0]) == "text" else None
     points = list(zip(*rows, strict=True))[bool(labels) :]
     text = "".join("\t".join(cell or "NA" for cell in point) + "\n" for point in points)
     return replace(grid, content=text.encode(), separator="\t", names=labels, noun="point")
+
+
+def _name_apart(cells: list[str]) -> list[str]:
+    """Make the name in `x = 1, 2, 3` or `x = [1, 2, 3]` a cell of its own."""
+    for count in (1, 2, 3):  # Spaces may have parted the name, the sign and the first value.
+        if found := _ASSIGNED.fullmatch(" ".join(cells[:count])):
+            return [found[1], *(cell.rstrip(",;])") for cell in (found[2], *cells[count:]))]
+    return cells
 
 
 def _runs_across(rows: list[list[str]]) -> bool:

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from metrofit.errors import InputError, quote
 from metrofit.inputs.reading.cells import SUMMARY, Kind, is_missing, kind_of, label_of
-from metrofit.inputs.reading.dates import COMPACT
+from metrofit.inputs.reading.dates import COMPACT, resembles_date
 from metrofit.inputs.reading.grid import HEAD_LINES, Block, Grid, Row, some_of
-from metrofit.inputs.reading.header import Header, check_commas, declared_gap, find_header
+from metrofit.inputs.reading.header import UNIT, Header, check_commas, declared_gap, find_header
 from metrofit.inputs.reading.layout import Layout, find_layout
 from metrofit.inputs.reading.numbers import split_unit
 from metrofit.inputs.reading.options import ReadOptions
@@ -84,9 +84,9 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
 
 
 def shared_unit(sample: list[str]) -> str:
-    """Return the unit that is written beside every number, if there is one."""
-    unit = split_unit(sample[0])[1] if sample else ""
-    return unit if unit and all(split_unit(cell)[1] == unit for cell in sample) else ""
+    """Return the unit that is written beside most numbers, if there is one."""
+    units = Counter(split_unit(cell)[1] for cell in sample)
+    return max(units, key=lambda unit: (units[unit], not unit), default="")
 
 
 def too_many_rows() -> InputError:
@@ -126,11 +126,19 @@ def _kind(name: str, sample: list[str]) -> ColumnKind:
     if _DATE_NAME.search(name) and all(map(COMPACT.fullmatch, sample)):
         return "date"
     kinds: Counter[Kind] = Counter(map(kind_of, sample))
-    codes = not kinds["number"] and not shared_unit(sample) and all(map(str.isalnum, sample))
+    codes = not kinds["number"] and _are_codes(sample)
     counts: dict[ColumnKind, float] = {
-        "number": 0 if codes else kinds["number"] + kinds["nearly"],  # 1A and 2B are names
-        "date": kinds["date"],
+        "number": 0 if codes else kinds["number"] + kinds["nearly"],
+        "date": kinds["date"] + sum(map(resembles_date, sample)),
         "time": kinds["time"],
         "text": kinds["text"] / 4 + 0.1,
     }
     return max(counts, key=counts.__getitem__)
+
+
+def _are_codes(sample: list[str]) -> bool:
+    """Whether cells are names, like 1A and 2B, rather than amounts, like 30s and 2min."""
+    endings = {split_unit(cell)[1] for cell in sample}
+    shared = len(endings) == 1 and all(endings)
+    units = all(map(UNIT.fullmatch, endings)) and not "".join(endings).isupper()
+    return all(map(str.isalnum, sample)) and not shared and not units

@@ -1,0 +1,45 @@
+"""Numbers that mean something else without the cell beside them, such as 500 before mV."""
+
+import re
+
+from metrofit.errors import InputError, quote
+from metrofit.inputs.reading.dates import MONTH
+from metrofit.inputs.reading.options import Role
+from metrofit.inputs.reading.table import Column, Table
+
+_PREFIXED = re.compile(r"[GMkcmuµμnp]?([smgLlVAWJNFMΩ]|Hz|Pa|mol|eV|[Oo]hm|bar)")
+
+
+def check_whole(table: Table, column: Column, role: Role, by: Column | None) -> None:
+    """Refuse to guess a column that holds only a part of each value."""
+    units = _mixed_units(table, column, by)
+    if units:
+        problem = f"is in both {quote(units[0])} and {quote(units[1])}. Convert it to one unit"
+    elif table.grid.aligned and _ends_a_date(table, column):
+        problem = "seems to be part of a date. Separate the columns by tabs or commas"
+    else:
+        return
+    raise InputError(f"{role}: {column.mention} {problem}, or choose {role} yourself.", (role,))
+
+
+def _mixed_units(table: Table, column: Column, by: Column | None) -> list[str]:
+    """Return the next column's cells, if they are multiples of one unit, as a meter writes them."""
+    for beside in table.columns[column.position + 1 :][:1]:
+        units = list(dict.fromkeys(table.samples[beside.position]))
+        bases = {found and found[1] for found in map(_PREFIXED.fullmatch, units)}
+        if beside != by and len(units) > 1 and len(bases) == 1 and None not in bases:
+            return units
+    return []
+
+
+def _ends_a_date(table: Table, column: Column) -> bool:
+    """Whether a column is the years after a month's name, or the zones after a time."""
+    before = table.columns[: column.position]
+    if _holds(table, column, r"(?:19|20)\d\d,?"):
+        return any(_holds(table, other, MONTH) for other in before[-2:])
+    return _holds(table, column, r"[-+][01]\d[03]0") and any(c.kind == "time" for c in before[-1:])
+
+
+def _holds(table: Table, column: Column, pattern: str) -> bool:
+    sample = table.samples[column.position]
+    return bool(sample) and all(re.fullmatch(pattern, cell, re.I) for cell in sample)
