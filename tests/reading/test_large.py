@@ -99,6 +99,32 @@ def test_the_last_day_of_a_long_file_settles_its_order():
     assert read(text).x[-1] == 12
 
 
+@pytest.mark.parametrize("count", [1_200, 30_000])
+@pytest.mark.parametrize(
+    ("template", "mark"), [("{};0,5\n", "."), ("{} m;0,5\n", "."), ('"{}",0.5\n', ",")]
+)
+def test_thousands_that_begin_late_are_settled_by_another_column(count, template, mark):
+    text = "".join(template.format(f"{n:,}".replace(",", mark)) for n in range(count))
+    assert read(text).x.tolist() == list(range(count))
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_fractions_that_begin_late_show_the_decimal_mark(mark):
+    text = "1;0\n" * 2_000 + "\n".join(lines("{x};{y}")).replace(".", mark)
+    assert read(text).y[2_000:].tolist() == Y
+
+
+def test_a_late_doubt_that_nothing_settles_is_asked_about():
+    with pytest.raises(metrofit.InputError, match=r"Line 50001.*'1\.000'.*Set decimal"):
+        read("1;999\n" * 50_000 + "2;1.000\n" + "1;999\n" * 1_000)
+    with pytest.raises(metrofit.InputError, match=r"Line 2001.*Set day_first"):
+        read("01/01/2021,1\n" * 2_000 + "01/02/2021,2\n")
+
+
+def test_a_late_date_with_points_may_put_the_month_first():
+    assert read("03.04.2021,1\n" * 2_000 + "03.14.2021,2\n").x[-1] == 10
+
+
 def test_many_skipped_lines_make_a_short_note():
     points = read("".join(f"{n},{n if n % 2 else ''}\n" for n in range(2_000)))
     assert len(points.skipped) == 1_000

@@ -39,7 +39,7 @@ def _read(table: Table, roles: Roles, options: ReadOptions) -> tuple[Points, lis
     fields = [_field(table, roles, role, options) for role in roles.columns]
     if roles.clock:
         fields.append(Field(roles.clock, find_notation(table, roles.clock, options), False))
-    values = read_rows(table, fields, roles.by)
+    values = read_rows(table, fields, roles.by, options)
     if table.gap is not None:
         values.numbers[values.numbers == table.gap] = np.nan
     kept = _complete_rows(fields, values)

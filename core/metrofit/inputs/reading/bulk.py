@@ -6,6 +6,7 @@ block if they can be sifted out, and otherwise all of it.
 
 import os
 import re
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -26,13 +27,16 @@ _ZONED = re.compile(r":[\d.]+(?:Z|[-+][\d:]+)$")
 _NOT_A_POINT = rf"^\s*(?:[#%!]|//|$|(?:{SUMMARY.pattern})\s*$)"
 
 
-def read_pieces(table: Table, fields: list[Field], by: Column | None) -> list[Piece]:
-    """Return the table in order, with the values of its clean rows."""
+def read_pieces(
+    table: Table, fields: list[Field], by: Column | None
+) -> Generator[Piece, None, None]:
+    """Yield the table in order, with the values of its clean rows."""
     if len(table.grid.content) < _WORTHWHILE or not _suits_arrow(table, fields, by):
-        return list(table.blocks)
+        yield from table.blocks
+        return
     with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
-        blocks = pool.map(lambda block: _read_block(table, block, fields, by), table.blocks)
-    return [piece for pieces in blocks for piece in pieces]
+        for pieces in pool.map(lambda block: _read_block(table, block, fields, by), table.blocks):
+            yield from pieces
 
 
 def _suits_arrow(table: Table, fields: list[Field], by: Column | None) -> bool:
@@ -85,7 +89,9 @@ def _arrow_type(table: Table, field: Field) -> Any:
     if isinstance(field.notation, Dates):
         zoned = any(map(_ZONED.search, table.samples[field.column.position][:1]))
         return pa.timestamp("us", "UTC" if zoned else None)
-    return pa.float64() if isinstance(field.notation, Numbers) and not field.notation.unit else None
+    if isinstance(field.notation, Numbers) and not field.notation.unit:
+        return pa.float64() if field.notation.decimal else pa.int64()
+    return None
 
 
 def _parse(table: Table, rows: memoryview, types: dict[str, Any], decimal: str) -> Any:
@@ -129,4 +135,4 @@ def _as_floats(cells: Any) -> Array:
     values = cells.to_numpy()
     if values.dtype.kind == "M":
         values = (values - np.datetime64(0, "us")) / np.timedelta64(1, "s")
-    return np.asarray(values)
+    return np.asarray(values, np.float64)

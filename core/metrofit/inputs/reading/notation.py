@@ -18,20 +18,39 @@ from metrofit.inputs.reading.table import Column, Table, shared_unit
 Notation = Numbers | Dates | Times
 
 
-def find_notation(table: Table, column: Column, options: ReadOptions) -> Notation:
+class UnsettledError(Exception):
+    """A cell raises a doubt that its column's sample did not, as 1.000 does after 999."""
+
+    def __init__(self, column: Column, cell: str) -> None:
+        self.column, self.cell = column, cell
+
+
+def find_notation(table: Table, column: Column, options: ReadOptions, late: str = "") -> Notation:
+    """`late` is a cell from beyond the sample that the notation must settle."""
     if column.kind == "time":
         return Times()
     if column.kind == "date":
         given = options.day_first
-        return Dates(_day_first(table, column) if given is None else given)
+        return Dates(_day_first(table, column, late) if given is None else given)
     unit = shared_unit(table.samples[column.position])
-    return Numbers(options.decimal or _decimal(table, column), unit)
+    return Numbers(options.decimal or _decimal(table, column, late), unit)
 
 
-def _day_first(table: Table, column: Column) -> bool | None:
+def leaves_open(notation: Notation, cell: str) -> bool:
+    """Whether a cell cannot be read only because nothing has yet shown the mark or the order."""
+    match notation:
+        case Numbers(decimal=None):
+            values = readings(split_unit(cell)[0])
+            return values.get(".") != values.get(",")
+        case Dates(day_first=None):
+            return has_two_dates(cell) or shown_day_first([cell]) is not None
+    return False
+
+
+def _day_first(table: Table, column: Column, late: str) -> bool | None:
     sample = table.samples[column.position]
     shown = shown_day_first(sample)
-    if shown is not None or all(re.match(r"\d{4}|.*[a-z]{3}", cell, re.I) for cell in sample):
+    if shown is not None or not (late or any(map(has_two_dates, sample))):
         return shown
     shown = shown_day_first(cell for _, cell in table.cells(column))
     if shown is None and (doubt := _first(table, column, has_two_dates)):
@@ -43,9 +62,9 @@ def _day_first(table: Table, column: Column) -> bool | None:
     return shown
 
 
-def _decimal(table: Table, column: Column) -> Decimal | None:
+def _decimal(table: Table, column: Column, late: str) -> Decimal | None:
     """Ask the column, then the rest of the table."""
-    sample = _amounts(table, column)
+    sample = [*_amounts(table, column), split_unit(late)[0]]
     if shown := shown_decimal(sample):
         return shown
     if not (doubtful := [cell for cell in sample if has_two_values(cell)]):

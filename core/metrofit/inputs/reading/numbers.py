@@ -37,7 +37,10 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _PATTERNS: dict[Decimal, re.Pattern[str]] = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-_PLAIN = {mark: re.compile(rf"-?\d+(?:[{mark}]\d+)?(?:[eE][-+]?\d+)?", re.ASCII) for mark in ".,"}
+_PLAIN = {
+    mark: re.compile(rf"-?\d+{fraction}(?:[eE][-+]?\d+)?", re.ASCII)
+    for mark, fraction in {".": r"(?:\.\d+)?", ",": r"(?:,\d+)?", None: ""}.items()
+}
 _TO_PYTHON = {".": str.maketrans("", "", ",' "), ",": str.maketrans(",", ".", ".' ")}
 
 
@@ -89,13 +92,14 @@ class Numbers(NamedTuple):
         """Return the cell's value, if it has just one and that is finite."""
         if self.unit:
             cell = self._without_unit(cell)
-        if _PLAIN[self.decimal or "."].fullmatch(cell):
+        if _PLAIN[self.decimal].fullmatch(cell):
             value = float(cell.replace(",", "."))
         elif self.decimal and _PATTERNS[self.decimal].fullmatch(cell):
             value = float(cell.translate(_TO_PYTHON[self.decimal]))
         else:
-            values = {v for mark, v in readings(cell).items() if self.decimal in (mark, None)}
-            value = values.pop() if len(values) == 1 else math.nan
+            found = readings(cell)
+            settled = self.decimal or found.get(".") == found.get(",")
+            value = found.get(self.decimal or ".", math.nan) if settled else math.nan
         return value if math.isfinite(value) else None
 
     def complaint(self, cell: str) -> str:
@@ -113,7 +117,7 @@ class Numbers(NamedTuple):
     def _without_unit(self, cell: str) -> str:
         """Return what stands beside the column's unit, or nothing if the cell lacks that."""
         number = cell.removesuffix(self.unit).removesuffix(" ")
-        if cell.endswith(self.unit) and _PLAIN[self.decimal or "."].fullmatch(number):
+        if cell.endswith(self.unit) and _PLAIN[self.decimal].fullmatch(number):
             return number
         number, unit = split_unit(cell)
         return number if unit == self.unit else ""

@@ -3,6 +3,7 @@
 import math
 import re
 from array import array
+from contextlib import closing
 
 import numpy as np
 
@@ -19,13 +20,23 @@ from metrofit.inputs.reading.cells import (
     label_of,
 )
 from metrofit.inputs.reading.grid import Row
+from metrofit.inputs.reading.notation import UnsettledError, find_notation, leaves_open
+from metrofit.inputs.reading.options import ReadOptions
 from metrofit.inputs.reading.table import Column, Table
 from metrofit.inputs.reading.values import Field, Piece, Values
 
 
-def read_rows(table: Table, fields: list[Field], by: Column | None) -> Values:
+def read_rows(table: Table, fields: list[Field], by: Column | None, options: ReadOptions) -> Values:
+    """Start again if a late cell shows that a column's notation is still to be settled."""
     reader = _Reader(table, fields, by)
-    return Values.join([reader.read(piece) for piece in read_pieces(table, fields, by)])
+    try:
+        with closing(read_pieces(table, fields, by)) as pieces:
+            return Values.join([reader.read(piece) for piece in pieces])
+    except UnsettledError as doubt:
+        column, cell = doubt.column, doubt.cell
+    notation = find_notation(table, column, options, cell)
+    settled = [f._replace(notation=notation) if f.column == column else f for f in fields]
+    return read_rows(table, settled, by, options)
 
 
 class _Reader:
@@ -98,6 +109,8 @@ class _Reader:
         cell = _cell(row, field.column)
         if (value := field.notation.read(cell)) is not None:
             return value
+        if leaves_open(field.notation, cell):
+            raise UnsettledError(field.column, cell)
         if field.optional or is_missing(cell):
             return math.nan
         place = self._table.cite(row.line, field.column, cell)
