@@ -34,7 +34,7 @@ def test_thinning_spares_an_outlier(tab, server):
     drawn = tab.traces("#plot")
     assert drawn["outliers"]["x"] == [places[1_001][0]]
     assert places[1_001][0] in drawn["points"]["x"]
-    assert places[1_000][0] not in drawn["points"]["x"]
+    assert places[1_002][0] not in drawn["points"]["x"]
 
 
 def test_typed_errors_are_drawn_and_bring_their_own_controls(tab, server):

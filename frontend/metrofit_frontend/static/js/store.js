@@ -35,11 +35,22 @@ export function createStore(state) {
  * @returns {View}
  */
 export function viewOf(fields, draw) {
-  /** @type {State | null} */
+  return viewOfParts((state) => fields.map((field) => state[field]), draw);
+}
+
+/**
+ * The same, for a view that reads only a part of some field.
+ * @param {(state: State) => unknown[]} partsOf
+ * @param {View} draw
+ * @returns {View}
+ */
+export function viewOfParts(partsOf, draw) {
+  /** @type {unknown[] | null} */
   let drawn = null;
   return (state) => {
-    if (fields.every((field) => drawn?.[field] === state[field])) return;
-    drawn = state;
+    const parts = partsOf(state);
+    if (drawn?.every((part, index) => part === parts[index])) return;
+    drawn = parts;
     draw(state);
   };
 }

@@ -5,7 +5,7 @@ import { requestFor } from "../data/settings.js";
 import { element, find, setText } from "../dom.js";
 import { whole } from "../format.js";
 import { INITIAL_STATE, LIVE } from "../state.js";
-import { viewOf } from "../store.js";
+import { viewOfParts } from "../store.js";
 import { mountChart } from "./chart.js";
 import { dashedApart } from "./dashes.js";
 import { mountEcho } from "./echo.js";
@@ -18,7 +18,7 @@ import { alongX, scale } from "./scales.js";
 
 /**
  * @import { Run } from "../data/runs.js"
- * @import { Figure, Layout, Trace } from "../server/schema.js"
+ * @import { Figure, FitRequest, Layout, Trace } from "../server/schema.js"
  * @import { State, View } from "../state.js"
  */
 
@@ -30,13 +30,15 @@ const DRAWN = [
   "outliers",
   "dragged",
   "axes",
-  "settings",
   "runs",
   "playhead",
   "figures",
   "prediction",
   "inversion",
 ];
+
+/** @satisfies {(keyof FitRequest)[]} Redrawing for any other setting would hold up its fit. */
+const DRAWN_SETTINGS = ["title", "x_label", "y_label", "x_origin", "x_error", "y_error"];
 
 /**
  * @param {HTMLElement} root
@@ -53,12 +55,12 @@ export function mountFitPlot(root, blank) {
   let scene = INITIAL_STATE;
   listenToPointer(plot, () => scene);
 
-  const drawPlot = viewOf(DRAWN, (state) => {
-    const { points, outliers, runs, playhead, figures } = state;
+  const drawPlot = viewOfParts(drawnParts, (state) => {
+    const { runs, playhead, figures } = state;
     const delay = figures && onlyAddsPoint(scene, state) && echo.show(state) ? ECHO_MS : 0;
     const build = () => {
       echo.clear();
-      const [request, groups] = [requestFor(state), markerGroups(points, outliers)];
+      const [request, groups] = [requestFor(state), markerGroups(state)];
       const finished = playhead === LIVE ? figures?.fit : null;
       const data = [
         ...(finished?.data ?? []).filter((trace) => !showsPoints(trace)),
@@ -81,11 +83,18 @@ export function mountFitPlot(root, blank) {
   };
 }
 
-/** @type {(before: State, after: Pick<State, (typeof DRAWN)[number]>) => boolean} */
+/** @param {State} state */
+function drawnParts(state) {
+  const request = requestFor(state);
+  return [...DRAWN.map((field) => state[field]), ...DRAWN_SETTINGS.map((field) => request[field])];
+}
+
+/** @type {(before: State, after: State) => boolean} */
 function onlyAddsPoint(before, after) {
   const [was, now] = [before.points.x, after.points.x];
   const appended = now.length === was.length + 1 && now.at(-2) === was.at(-1);
-  return appended && DRAWN.every((field) => field === "points" || before[field] === after[field]);
+  const othersKept = DRAWN.every((field) => field === "points" || before[field] === after[field]);
+  return appended && othersKept && before.settings === after.settings;
 }
 
 /**

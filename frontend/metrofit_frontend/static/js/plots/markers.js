@@ -1,6 +1,7 @@
-/** The points as markers: thinned for drawing only, since SVG slows down past a few thousand. */
+/** The points as markers: fitted, excluded and ringed, each thinned for drawing only. */
 
 import { fittedIndexes } from "../data/points.js";
+import { thin } from "../data/thinning.js";
 import { whole } from "../format.js";
 import { themed } from "./theme.js";
 
@@ -12,37 +13,42 @@ import { themed } from "./theme.js";
 /** @typedef {{ drawn: number[], count: number }} Group The indexes drawn, of `count` points. */
 /** @typedef {Record<string, Group>} Groups By the `meta` of their trace. */
 
-const MOST_MARKERS = 2_000;
-const NEWEST = 50;
+const MOST_FITTED = 1_000;
+const MOST_SINGLED_OUT = 2_000; // outliers, or excluded points
 const CROWD = 500;
-const CROWDED_STYLE = { size: 4, opacity: 0.35 }; // so that the curve shows through
+const CROWDED_STYLE = { size: 4, opacity: 0.5 }; // so that the curve shows through
 
-/** @type {WeakMap<Points, Groups>} Every frame of a live fit asks, and there may be a million. */
+/**
+ * Every frame of a live fit asks, and there may be a million points.
+ * @type {WeakMap<Points, { axes: State["axes"], fitted: Group, excluded: Group }>}
+ */
 const grouped = new WeakMap();
 
 /**
- * @param {Points} points
- * @param {readonly number[]} outliers Thinning spares these.
- * @returns {Groups}
+ * @param {Pick<State, "points" | "outliers" | "axes">} scene
+ * @returns {Groups} An outlier that has a ring has its point too.
  */
-export function markerGroups(points, outliers) {
-  const { points: fitted, excluded } = thinnedGroups(points);
-  const ringed = thin(outliers);
+export function markerGroups(scene) {
+  const { fitted, excluded } = thinnedGroups(scene);
+  const ringed = group(Uint32Array.from(scene.outliers), MOST_SINGLED_OUT, scene);
   const drawn = [...new Set([...fitted.drawn, ...ringed.drawn])];
   return { points: { ...fitted, drawn }, excluded, outliers: ringed };
 }
 
-/**
- * @param {Points} points
- * @returns {Groups}
- */
-function thinnedGroups(points) {
+/** @param {Pick<State, "points" | "axes">} scene */
+function thinnedGroups(scene) {
+  const { points, axes } = scene;
   const known = grouped.get(points);
-  if (known) return known;
-  const excluded = [...new Set(points.exclude)];
-  const groups = { points: thin(fittedIndexes(points)), excluded: thin(excluded) };
-  grouped.set(points, groups);
-  return groups;
+  if (known?.axes === axes) return known;
+  const fitted = group(fittedIndexes(points), MOST_FITTED, scene);
+  const excluded = group(Uint32Array.from(new Set(points.exclude)), MOST_SINGLED_OUT, scene);
+  grouped.set(points, { axes, fitted, excluded });
+  return { fitted, excluded };
+}
+
+/** @type {(indexes: Uint32Array, most: number, scene: Pick<State, "points" | "axes">) => Group} */
+function group(indexes, most, scene) {
+  return { drawn: thin(indexes, most, scene), count: indexes.length };
 }
 
 /** @param {Trace} trace */
@@ -92,20 +98,4 @@ export function markerTrace(blank, request, groups, dragged) {
 function errorBars(errors, drawn) {
   const sizes = drawn.map((index) => (Array.isArray(errors) ? errors[index] : Number(errors)));
   return { visible: sizes.some((size) => size > 0), array: sizes.map((size) => Math.max(size, 0)) };
-}
-
-/**
- * Take every k-th, so that adding a point leaves the sample as it was, and all of the newest, so
- * that a point just clicked is always drawn.
- * @param {ArrayLike<number>} indexes
- * @returns {Group}
- */
-function thin(indexes) {
-  const count = indexes.length;
-  const older = Math.max(count - NEWEST, 0);
-  const stride = Math.ceil(older / (MOST_MARKERS - NEWEST));
-  const drawn = [];
-  for (let place = 0; place < older; place += stride) drawn.push(indexes[place]);
-  for (let place = older; place < count; place++) drawn.push(indexes[place]);
-  return { drawn, count };
 }

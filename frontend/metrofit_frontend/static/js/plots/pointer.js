@@ -103,7 +103,7 @@ function pointUnder(event, area, { points, outliers, axes }) {
       (shareAlong(axes.x, points.x[index]) - across) * area.width,
       (shareAlong(axes.y, points.y[index]) - up) * area.height,
     );
-  return Object.values(markerGroups(points, outliers))
+  return Object.values(markerGroups({ points, outliers, axes }))
     .flatMap((group) => group.drawn)
     .filter((index) => pixelsTo(index) <= reach(event))
     .sort((a, b) => pixelsTo(a) - pixelsTo(b))
