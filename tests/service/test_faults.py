@@ -130,7 +130,9 @@ def test_the_command_waits_out_a_restart(server, redis, line_file, expected):
     with paused(*server.pool()):
         client = subprocess.Popen(command, stdout=subprocess.PIPE)
         # Once it waits for events, it has its fit's id.
-        eventually(lambda: ("xread", "b") in [(c["cmd"], c["flags"]) for c in redis.client_list()])
+        eventually(
+            lambda: any(c["cmd"] == "xread" for c in redis.client_list() if "b" in c["flags"])
+        )
         with paused(psutil.Process(server.process.pid)):  # The launcher would start it again.
             server.child("redis", "valkey").kill()
             eventually(lambda: not server.health())
