@@ -1,6 +1,7 @@
 """Long files, whose clean blocks take a shortcut, and the limits."""
 
 import io
+import re
 import subprocess
 import sys
 
@@ -17,13 +18,20 @@ DATES = np.datetime64("2021-03-04T00:00") + np.arange(COUNT)
 
 
 def lines(template):
-    return [template.format(x=x, y=y, date=DATES[x]) for x, y in enumerate(Y)]
+    return [
+        template.format(x=x, y=y, date=DATES[x], moment=DATES[x].item()) for x, y in enumerate(Y)
+    ]
 
 
 @pytest.mark.parametrize(
     ("template", "decimal"),
     [
         ("{x},{y}", "."),
+        ("{x:,}\t{y}", "."),
+        ('"{x:,}",{y} mV', "."),
+        ("{x} s;{y}%", ","),
+        ("{moment:%d/%m/%Y %I:%M %p},{y}", "."),
+        ("{moment:%d %b %y;%H:%M};{y}", ","),
         ("{x};{y}", ","),
         ("  {x:8}  {y}", "."),
         ('"a",{x},{y}', "."),
@@ -37,7 +45,7 @@ def test_the_shortcut_changes_nothing(monkeypatch, template, decimal, oddity):
     content = lines(template)
     if oddity is not None:
         row = content[9_000]
-        changed = {"gap": row.replace(str(Y[9_000]), "NA"), "total": row.replace('"a"', "Total")}
+        changed = {"gap": re.sub(rf"{Y[9_000]}.*", "NA", row), "total": row.replace('"a"', "Total")}
         content[9_000] = changed.get(oddity, oddity)
     text = "\n".join(content).replace(".", decimal)
     quick = read(text)
@@ -47,7 +55,10 @@ def test_the_shortcut_changes_nothing(monkeypatch, template, decimal, oddity):
     assert (quick.lines.tolist(), quick.y[-1]) == (slow.lines.tolist(), Y[-1])
 
 
-@pytest.mark.parametrize("template", ["{x},{y}", "a {x},{x},{y}", "{x} {y}", "{date}|{y}"])
+@pytest.mark.parametrize(
+    "template",
+    ["{x},{y}", "a {x},{x},{y}", "{x} {y}", "{date}|{y}", "${x};{y}", "{moment:%b %d %Y}|{y}"],
+)
 def test_odd_lines_throughout_are_sifted_from_the_rest(monkeypatch, template):
     content = lines(template)
     for index in range(1_050, COUNT, 100):
@@ -63,6 +74,14 @@ def test_odd_lines_throughout_are_sifted_from_the_rest(monkeypatch, template):
     assert len(quick.skipped) == 190
     assert (lists(quick), quick.skipped) == (lists(slow), slow.skipped)
     assert quick.lines.tolist() == slow.lines.tolist()
+
+
+@pytest.mark.parametrize("cell", ["5 V", "5", "<5 mV"])
+def test_another_unit_deep_in_a_file_is_found(cell):
+    content = lines("{x},{y} mV")
+    content[9_000] = f"1,{cell}"
+    with pytest.raises(metrofit.InputError, match=f"Line 9001, column 1: '{cell}'"):
+        read("\n".join(content))
 
 
 def test_a_cell_of_several_lines_is_not_sifted_apart():

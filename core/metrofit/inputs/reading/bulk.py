@@ -1,9 +1,11 @@
 """A long block of clean rows, read at once by Arrow.
 
-This is only a shortcut. Whatever needs judging is left to be read row by row: the odd lines of a
-block if they can be sifted out, and otherwise all of it.
+This is only a shortcut. Arrow converts plain numbers and ISO dates. Any other column's notation
+reads each distinct cell once. Whatever needs judging is left to be read row by row: the odd lines
+of a block if they can be sifted out, and otherwise all of it.
 """
 
+import math
 import os
 import re
 from collections.abc import Generator
@@ -13,9 +15,9 @@ from typing import Any
 import numpy as np
 
 from metrofit.arrays import Array
-from metrofit.inputs.reading.cells import SUMMARY
+from metrofit.inputs.reading.cells import SUMMARY, is_missing
 from metrofit.inputs.reading.dates import Dates
-from metrofit.inputs.reading.grid import GAPS, SPACES, Block
+from metrofit.inputs.reading.grid import GAPS, PADDING, SPACES, Block
 from metrofit.inputs.reading.numbers import Numbers
 from metrofit.inputs.reading.sifting import sift
 from metrofit.inputs.reading.table import Column, Table
@@ -25,6 +27,10 @@ _WORTHWHILE = 200_000  # bytes; fewer are read in less time than Arrow takes to 
 _THREADS = 4
 _ZONED = re.compile(r":[\d.]+(?:Z|[-+][\d:]+)$")
 _NOT_A_POINT = rf"^\s*(?:[#%!]|//|$|(?:{SUMMARY.pattern})\s*$)"
+
+
+class _UnreadableError(Exception):
+    """A cell is neither a value nor a gap, so its row needs judging."""
 
 
 def read_pieces(
@@ -40,10 +46,9 @@ def read_pieces(
 
 
 def _suits_arrow(table: Table, fields: list[Field], by: Column | None) -> bool:
-    typed = all(_arrow_type(table, field) is not None for field in fields)
     apart = all(field.column != by for field in fields)
     parted = table.grid.separator != GAPS and table.grid.separator.isascii()
-    return typed and apart and parted and len(_decimals(fields)) <= 1
+    return apart and parted and len(_decimals(fields)) <= 1
 
 
 def _decimals(fields: list[Field]) -> set[str]:
@@ -52,34 +57,38 @@ def _decimals(fields: list[Field]) -> set[str]:
 
 
 def _read_block(table: Table, block: Block, fields: list[Field], by: Column | None) -> list[Piece]:
-    if values := _read_clean(table, block, fields, by):
+    types = [_arrow_type(table, field) for field in fields]
+    if values := _read_clean(table, block, fields, types, by):
         return [values]
-    sifted = sift(table, block, fields)
-    if sifted and (values := _read_clean(table, sifted.usual, fields, by)):
-        return list(sifted.interleave(values))
-    return [block]
+    if sifted := sift(table, block, fields):
+        values = _read_clean(table, sifted.usual, fields, types, by)
+    if not values:
+        usual = sifted.usual if sifted else block
+        types = [_type_or_text(table, usual, field) for field in fields]
+        values = _read_clean(table, usual, fields, types, by)
+    if not values:
+        return [block]
+    return list(sifted.interleave(values)) if sifted else [values]
 
 
 def _read_clean(
-    table: Table, block: Block, fields: list[Field], by: Column | None
+    table: Table, block: Block, fields: list[Field], types: list[Any], by: Column | None
 ) -> Values | None:
     import pyarrow as pa
 
-    types = {str(field.column.position): _arrow_type(table, field) for field in fields}
-    labels = str(next(column for column in table.columns if column.kind != "empty").position)
-    texts = dict.fromkeys([labels, *([str(by.position)] if by else [])], pa.string())
+    labels = next(column for column in table.columns if column.kind != "empty")
+    texts = dict.fromkeys([labels, *([by] if by else [])], pa.string())
+    typed = {field.column: each for field, each in zip(fields, types, strict=True)}
+    cells = _parse(table, block, texts | typed, fields)
+    if cells is None or _may_hold_notes(table, cells[labels]):
+        return None
     try:
-        cells = _parse(table, block.content, texts | types, min(_decimals(fields), default="."))
-    except pa.ArrowInvalid:
+        numbers = np.array([_as_floats(cells[field.column], field) for field in fields])
+    except _UnreadableError:
         return None
-    if len(cells) != block.height:
-        return None
-    if labels not in types and _any_match(cells[labels], _NOT_A_POINT):
-        return None
-    numbers = np.array([_as_floats(cells[str(field.column.position)]) for field in fields])
     if not np.isfinite(numbers).all() and (np.isinf(numbers) | np.isnan(numbers).all(axis=0)).any():
         return None
-    groups = [group.strip() for group in cells[str(by.position)].to_pylist()] if by else []
+    groups = [group.strip() for group in cells[by].to_pylist()] if by else []
     return Values(np.arange(block.line, block.line + block.height), numbers, groups)
 
 
@@ -91,29 +100,45 @@ def _arrow_type(table: Table, field: Field) -> Any:
         return pa.timestamp("us", "UTC" if zoned else None)
     if isinstance(field.notation, Numbers) and not field.notation.unit:
         return pa.float64() if field.notation.decimal else pa.int64()
-    return None
+    return pa.string()
 
 
-def _parse(table: Table, rows: memoryview, types: dict[str, Any], decimal: str) -> Any:
+def _type_or_text(table: Table, block: Block, field: Field) -> Any:
+    """Fall back on text if Arrow cannot convert this block's cells."""
+    import pyarrow as pa
+
+    wanted = _arrow_type(table, field)
+    return wanted if _parse(table, block, {field.column: wanted}, [field]) else pa.string()
+
+
+def _parse(
+    table: Table, block: Block, types: dict[Column, Any], fields: list[Field]
+) -> dict[Column, Any] | None:
+    """Return these columns, if every line is one row of the usual width and of these types."""
     import pyarrow as pa
     from pyarrow import csv
 
     separator = table.grid.separator
-    content = _single_spaced(bytes(rows)) if separator == SPACES else rows
+    content = _single_spaced(bytes(block.content)) if separator == SPACES else block.content
     names = [str(index) for index in range(len(table.model.cells))]
-    if types.keys() - names:
-        raise pa.ArrowInvalid
-    return csv.read_csv(
-        pa.BufferReader(content),
-        csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
-        csv.ParseOptions(delimiter=separator or "\t", ignore_empty_lines=False),
-        csv.ConvertOptions(
-            column_types=types,
-            include_columns=list(types),
-            decimal_point=decimal,
-            null_values=["", "NA"],
-        ),
-    )
+    named = {str(column.position): each for column, each in types.items()}
+    if named.keys() - names:
+        return None
+    try:
+        cells = csv.read_csv(
+            pa.BufferReader(content),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+            csv.ParseOptions(delimiter=separator or "\t", ignore_empty_lines=False),
+            csv.ConvertOptions(
+                column_types=named,
+                include_columns=list(named),
+                decimal_point=min(_decimals(fields), default="."),
+                null_values=["", "NA"],
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return dict(zip(types, cells.columns, strict=True)) if len(cells) == block.height else None
 
 
 def _single_spaced(text: bytes) -> bytes:
@@ -123,16 +148,31 @@ def _single_spaced(text: bytes) -> bytes:
     return text.replace(b"\n ", b"\n").replace(b" \n", b"\n").lstrip(b" ")
 
 
-def _any_match(cells: Any, pattern: str) -> bool:
+def _may_hold_notes(table: Table, labels: Any) -> bool:
+    """Whether a row may be a comment or a total, going by the table's first column."""
     from pyarrow import compute
 
-    matches = compute.match_substring_regex(cells, pattern, ignore_case=True)
+    if labels.type != "string":  # A gap here makes a later column's word the row's label.
+        return labels.null_count > 0 and any(column.kind == "text" for column in table.columns)
+    matches = compute.match_substring_regex(labels, _NOT_A_POINT, ignore_case=True)
     return bool(compute.any(matches).as_py())
 
 
-def _as_floats(cells: Any) -> Array:
+def _as_floats(cells: Any, field: Field) -> Array:
     """Return numbers as they are and dates as seconds, with NaN for a gap."""
+    if cells.type == "string":
+        coded = cells.combine_chunks().dictionary_encode()
+        distinct = [_value(cell.strip(PADDING), field) for cell in coded.dictionary.to_pylist()]
+        return np.array(distinct)[np.asarray(coded.indices)]
     values = cells.to_numpy()
     if values.dtype.kind == "M":
         values = (values - np.datetime64(0, "us")) / np.timedelta64(1, "s")
     return np.asarray(values, np.float64)
+
+
+def _value(cell: str, field: Field) -> float:
+    if (value := field.notation.read(cell)) is not None:
+        return value
+    if is_missing(cell):
+        return math.nan
+    raise _UnreadableError

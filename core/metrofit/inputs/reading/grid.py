@@ -25,7 +25,7 @@ _ALIGNED = {
     WHOLE: re.compile(r'^\s*"([^"]*)"\s*$|(.+)'),
 }
 _DIGIT = re.compile(r"\d")
-_PADDING = " \t\x00\x1a\u00a0\ufeff"  # with DOS's end of file, and a joined file's byte-order mark
+PADDING = " \t\x00\x1a\u00a0\ufeff"  # with DOS's end of file, and a joined file's byte-order mark
 
 HEAD_LINES = 1_000  # in which the table must start
 _HEAD_SIZE = 200_000  # bytes, past which a wide table shows fewer lines
@@ -113,7 +113,7 @@ class Grid:
         for line, cells in split(lines, block.line):
             if len(cells) > MAX_COLUMNS:
                 raise InputError(f"{self.at(line)} is past the limit of {MAX_COLUMNS:,} columns.")
-            yield Row(line, [cell.strip(_PADDING) for cell in cells])
+            yield Row(line, [cell.strip(PADDING) for cell in cells])
 
     def _aligned_rows(self, lines: list[str], first: int) -> Iterator[Row]:
         find = _ALIGNED[self.separator].findall

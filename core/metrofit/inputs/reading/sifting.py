@@ -35,14 +35,14 @@ class Sifted(NamedTuple):
 
 
 def sift(table: Table, block: Block, fields: list[Field]) -> Sifted | None:
-    """Decline if many lines are odd, or if one of them may open a cell of several lines."""
+    """Decline if no line is odd, if many are, or if one may open a cell of several lines."""
     import pyarrow as pa
     from pyarrow import compute
 
     lines = compute.split_pattern(pa.array([bytes(block.content[:-1])]), b"\n").flatten()
     usual = np.asarray(compute.match_substring_regex(lines, _usual_line(table, fields)))
     odd = np.flatnonzero(~usual & (compute.binary_length(lines).to_numpy() > 0))
-    if usual.sum() <= _FEWEST_USUAL * len(odd):
+    if usual.all() or usual.sum() <= _FEWEST_USUAL * len(odd):
         return None
     odd_texts = lines.take(odd).to_pylist()
     if any(b'"' in text for text in odd_texts):
@@ -58,15 +58,15 @@ def sift(table: Table, block: Block, fields: list[Field]) -> Sifted | None:
 
 
 def _usual_line(table: Table, fields: list[Field]) -> str:
-    """Match a line of the usual width, with a plain number or an ISO date in each field."""
+    """Match a line of the usual width, with a digit in each field, and no word before a number."""
     spaced = table.grid.separator == SPACES
     separator = r" \t" if spaced else re.escape(table.grid.separator or "\t")
     cells = [rf'"[^"]*"|(?:[^"#%!{separator}][^"{separator}]*)?'] * len(table.model.cells)
     for field in fields:
-        value = r"\d{4}-[-+\d T:.Z]+"
-        if isinstance(field.notation, Numbers):
-            value = rf"[-+]?\d+(?:[{field.notation.decimal or '.'}]\d+)?(?:[eE][-+]?\d+)?"
+        words = "A-Za-z" if isinstance(field.notation, Numbers) else ""
+        quoted = rf'"[^"{words}]*\d[^"]*"'
+        bare = rf'[^"#%!/{words}{separator}]*\d[^"{separator}]*'
         if field.column.position < len(cells):
-            cells[field.column.position] = f'"{value}"| *{value} *'
+            cells[field.column.position] = f"{quoted}|{bare}"
     between = f"[{separator}]+" if spaced else f"[{separator}]"
     return f"^ *{between.join(f'(?:{cell})' for cell in cells)}$"
