@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.workbench import FIT_ADDRESS, PHONE, near_a_line
+from tests.harness import eventually
 
 STARTING_AXES = [[0, 10], [0, 10]]
 
@@ -23,7 +24,7 @@ def test_clicked_points_get_a_trace_and_an_answer(bench, server):
     expect(bench.page.locator("#parameters tbody th")).to_have_text(["c0", "c1", "noise (sd)"])
     expect(bench.page.locator("#trace .trace")).to_have_count(len(result["models"]))
     expect(bench.page.locator("#probabilities .point")).to_have_count(len(result["models"]))
-    assert {"curve", "curve-band", "new-band"} <= bench.traces("#plot").keys()
+    eventually(lambda: {"curve", "curve-band", "new-band"} <= bench.traces("#plot").keys())
     stored = server.client.get(f"/api/fits/{fit_id}/points").json()
     np.testing.assert_allclose(np.transpose([stored["x"], stored["y"]]), places, atol=0.05)
 
@@ -46,7 +47,7 @@ def test_clicking_a_point_again_removes_it_even_in_a_double_click(bench):
     bench.wait_for_fit(points=5)
 
     left = [x for x, _ in places[:2] + places[3:]]
-    assert bench.traces("#plot")["points"]["x"] == pytest.approx(left, abs=0.05)
+    eventually(lambda: bench.traces("#plot")["points"]["x"] == pytest.approx(left, abs=0.05))
 
     with bench.refitting():
         bench.page.mouse.dblclick(*bench.pixel(2, 8))
@@ -94,7 +95,7 @@ def test_taps_and_drags_work_on_a_phone(bench):
             touch = {"type": kind, "touchPoints": [{"x": x, "y": y}]}
             finger.send("Input.dispatchTouchEvent", touch)
         finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    assert bench.traces("#plot")["points"]["y"][0] == pytest.approx(9, abs=0.1)
+    eventually(lambda: bench.traces("#plot")["points"]["y"][0] == pytest.approx(9, abs=0.1))
     assert bench.page.evaluate("document.documentElement.scrollWidth") == 390
 
 

@@ -25,8 +25,8 @@ def test_the_equation_is_set_for_reading_and_each_form_is_copied(tab, server):
     expect(tab.page.locator("#parameters")).to_contain_text(f"R² {best['r_squared']:.4f}")
 
     for form in FORMS:
-        tab.press(f"Copy {form}")
-        expect(tab.page.locator("#equation .copied")).to_have_text(form)
+        with tab.glimpsing("#equation .copied", form):
+            tab.press(f"Copy {form}")
         assert tab.page.evaluate("navigator.clipboard.readText()") == best["equation"][form.lower()]
 
 
@@ -85,13 +85,12 @@ def test_readings_are_withdrawn_by_an_edit_and_follow_the_new_fit(tab, server):
     tab.page.get_by_label("x at y").fill("6")
     expect(tab.page.locator("#readings strong")).to_have_count(3)
 
-    held = []
-    tab.page.route("**/api/fits?wait=*", lambda route: held.append(route), times=1)
+    held = tab.hold_next("**/api/fits?wait=*")
     tab.click(ARCH[2])
     expect(tab.page.locator("#readings output")).to_have_text(["", ""])
     tab.wait_for_places("root", [])
 
-    held[0].continue_()
+    held().continue_()
     tab.wait_for_fit(points=20)
     (found,) = ask(tab, server, "invert", y=[6])
     tab.wait_for_places("root", [root["x"] for root in found["roots"]])

@@ -27,15 +27,14 @@ def test_only_the_latest_draft_is_kept(tab, server):
 
 
 def test_a_late_reply_is_deleted_and_never_shown(bench, server):
-    held = []
-    bench.page.route("**/api/fits", lambda route: held.append(route), times=1)
+    held = bench.hold_next("**/api/fits")
     bench.click(*near_a_line(6))
     fit_id = bench.wait_for_fit(points=6)
 
-    reply = held[0].fetch()
+    reply = held().fetch()
     late = f"/api/fits/{reply.json()['id']}"
     with bench.page.expect_response(lambda response: response.url.endswith(late)):
-        held[0].fulfill(response=reply)
+        held().fulfill(response=reply)
 
     assert server.client.get(late).status_code == 404
     assert bench.wait_for_fit(points=6) == fit_id

@@ -144,21 +144,23 @@ def test_a_long_file_reaches_the_server_whole_and_a_reload_keeps_its_choices(ben
     expect(bench.page.locator("#file summary")).to_contain_text("y from column 'x'")
 
 
-def test_only_the_five_newest_files_are_stored_and_an_older_one_loses_only_its_choices(
-    bench, server
-):
+def test_a_file_stays_stored_until_five_newer_ones_are(bench, server):
+    def open_file(tab, points: int) -> None:
+        tab.page.evaluate("sessionStorage.removeItem('metrofit-file')")
+        tab.drop("run.csv", as_csv(near_a_line(points)))
+        tab.wait_for_fit(points)
+        wait_until_stored(tab)
+
+    open_file(bench, 4)
     with bench.page.context.new_page() as page:
         other = Workbench(page)
-        for tab, names in ((bench, "a"), (other, "bcde"), (other, "f")):
-            for name in names:
-                tab.open(server.url)
-                tab.page.evaluate("sessionStorage.clear()")
-                tab.drop(f"{name}.csv", as_csv(near_a_line(8)))
-                tab.wait_for_fit(points=8)
-                wait_until_stored(tab)
+        other.open(server.url)
+        for newer, choices in (([5, 6, 7, 8], 4), ([9], 0)):
+            for points in newer:
+                open_file(other, points)
             bench.page.reload()
-            bench.wait_for_fit(points=8)
-            expect(bench.page.locator("#file select")).to_have_count(0 if names == "f" else 4)
+            bench.wait_for_fit(points=4)
+            expect(bench.page.locator("#file select")).to_have_count(choices)
     expect(bench.page.locator("#file summary")).to_contain_text("y from column 'y'")
 
 

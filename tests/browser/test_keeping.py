@@ -16,8 +16,8 @@ MARKUP = """<img src=x onerror=alert(1)> =1+1 $(echo x) 'a' "b" \\ JSON"""
 
 
 def copied(tab, form: str) -> str:
-    tab.pick("Share", f"Copy as {form}")
-    expect(tab.page.locator("#keeping .copied")).to_have_text(form)
+    with tab.glimpsing("#keeping .copied", form):
+        tab.pick("Share", f"Copy as {form}")
     return tab.page.evaluate("navigator.clipboard.readText()")
 
 

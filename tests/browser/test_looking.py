@@ -34,6 +34,7 @@ def test_a_chosen_bar_shows_its_model_everywhere_and_the_chains_are_replayed(tab
     tab.page.reload()
     expect(tab.page.locator("#fit-panel .legend")).to_contain_text("Fit: constant")
     expect(tab.page.get_by_label("y at x")).to_have_value("4")
+    tab.pace_by_frames()
     tab.press("Replay")
     expect(tab.replay).to_be_visible()
     tab.wait_for_trace("chains")

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 TOKEN = "a-token-for-this-test"
 
 _STEPS_DRAWN = """(least) => {
-    const count = document.querySelector("#trace").data.flatMap((trace) => trace.x).length;
+    const count = document.querySelector("#trace").data?.flatMap((trace) => trace.x).length;
     return count > least && count;
 }"""
 

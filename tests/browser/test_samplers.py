@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.harness import eventually, paused
+
 CLASSIC, PRIOR, JUMP = "Classic random walk", "Guesses from the prior", "Jumps between degrees"
 CLASSIC_DEGREES = ["line", "quadratic", "cubic", "degree 4", "degree 5"]
 
@@ -18,9 +20,9 @@ _RECORD_CURVES = """(plot) => {
 }"""
 _HAS_DRAWN = "(plot) => document.querySelector(plot).data?.[0]?.x.some((x) => x !== null)"
 _ERRORS_IN_VIEW = """() => {
-    const { data, layout } = document.querySelector("#trace");
+    const { data = [], layout } = document.querySelector("#trace");
     const powers = data.flatMap((trace) => trace.y).filter(Boolean).map(Math.log10);
-    const [low, high] = layout.yaxis.range ?? [];
+    const [low, high] = layout?.yaxis.range ?? [];
     return powers.length > 0 && powers.every((power) => low <= power && power <= high);
 }"""
 
@@ -36,6 +38,7 @@ def request_of(server, fit_id: str) -> dict[str, object]:
 
 
 def test_the_classic_walk_is_seen_to_crawl_from_zero(bench, server):
+    bench.pace_by_frames()
     bench.page.locator("#plot").evaluate(_RECORD_CURVES)
     fit_id = fit_the_example(bench, CLASSIC)
 
@@ -45,9 +48,10 @@ def test_the_classic_walk_is_seen_to_crawl_from_zero(bench, server):
     assert heights[-1] > 5
 
     result = server.read({"id": fit_id})["result"]
-    bars = bench.traces("#acceptance")["acceptance"]
-    assert bars["y"] == CLASSIC_DEGREES
-    assert bars["x"] == pytest.approx([m["diagnostics"]["acceptance"] for m in result["models"]])
+    rates = [model["diagnostics"]["acceptance"] for model in result["models"]]
+    bench.page.wait_for_function(_HAS_DRAWN, arg="#acceptance")
+    eventually(lambda: bench.traces("#acceptance")["acceptance"]["x"] == pytest.approx(rates))
+    assert bench.traces("#acceptance")["acceptance"]["y"] == CLASSIC_DEGREES
     expect(bench.page.locator("#probabilities")).to_be_hidden()
     expect(bench.page.locator(".warnings li")).to_have_text(
         [warning["message"] for warning in result["warnings"]]
@@ -55,6 +59,7 @@ def test_the_classic_walk_is_seen_to_crawl_from_zero(bench, server):
 
 
 def test_an_edit_ends_a_playback(bench):
+    bench.pace_by_frames()
     bench.choose("Sampler", CLASSIC)
     bench.press("Try an example")
     expect(bench.replay).to_be_visible()
@@ -123,7 +128,7 @@ def test_jumps_are_plotted_with_the_errors_and_the_probabilities(bench):
     fit_the_example(bench, JUMP)
     for plot in ("#degrees", "#trace", "#probabilities"):
         bench.page.wait_for_function(_HAS_DRAWN, arg=plot)
-    assert any(3 in trace["y"] for trace in bench.traces("#degrees").values())
+    eventually(lambda: any(3 in trace["y"] for trace in bench.traces("#degrees").values()))
     expect(bench.answer).to_contain_text("cubic")
 
 
@@ -131,15 +136,20 @@ def test_jumps_are_plotted_with_the_errors_and_the_probabilities(bench):
     ("sampler", "length", "plot"),
     [(CLASSIC, "5,000,000 steps", "#acceptance"), (JUMP, "5,000,000 draws", "#degrees")],
 )
-def test_a_long_run_fills_its_own_plot_live_and_can_be_cancelled(bench, sampler, length, plot):
+def test_a_long_run_fills_its_own_plot_live_and_can_be_cancelled(
+    bench, server, sampler, length, plot
+):
     bench.choose("Sampler", sampler)
     bench.choose("Run length", length)
     bench.press("Try an example")
+    next(kind for _, kind, _ in server.events({"id": bench.fit_id()}) if kind == "progress")
 
-    bench.page.wait_for_function(_HAS_DRAWN, arg=plot)
-    bench.page.wait_for_function(_ERRORS_IN_VIEW)
-    expect(bench.page.get_by_role("progressbar")).to_be_visible()
+    # Even the longest run of jumps takes only seconds, and must not end before it is cancelled.
+    with paused(*server.pool()):
+        bench.page.wait_for_function(_HAS_DRAWN, arg=plot)
+        bench.page.wait_for_function(_ERRORS_IN_VIEW)
+        expect(bench.page.get_by_role("progressbar")).to_be_visible()
 
-    bench.press("Cancel")
-    expect(bench.status).to_contain_text("Cancelled")
+        bench.press("Cancel")
+        expect(bench.status).to_contain_text("Cancelled")
     expect(bench.replay).to_be_hidden()

@@ -2,13 +2,13 @@
 
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from playwright.sync_api import Browser, ConsoleMessage, Locator, Page, Playwright, expect
+from playwright.sync_api import Browser, ConsoleMessage, Locator, Page, Playwright, Route, expect
 
-from tests.harness import Server
+from tests.harness import Server, eventually
 
 FIT_ADDRESS = re.compile(r"/fits/([^/]+)$")
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
@@ -22,7 +22,7 @@ _NO_BACKGROUND_NETWORKING = [
 ]
 _TRACES = "(plot) => plot.data ?? []"
 _HAS_PLACES = """([meta, x]) => {
-    const traces = document.querySelector("#plot").data.filter((trace) => trace.meta === meta);
+    const traces = (document.querySelector("#plot").data ?? []).filter((t) => t.meta === meta);
     return String(traces.flatMap((trace) => trace.x)) === String(x);
 }"""
 _DROP = """([name, text]) => {
@@ -38,6 +38,25 @@ _PASTE = """(text) => {
     clipboardData.setData("text/plain", text);
     const event = new ClipboardEvent("paste", { clipboardData, bubbles: true });
     document.activeElement.dispatchEvent(event);
+}"""
+
+_WATCH_FOR = """([selector, text]) => {
+    window.glimpsed = false;
+    const watcher = new MutationObserver(() => {
+        window.glimpsed = document.querySelector(selector)?.textContent === text;
+        if (window.glimpsed) watcher.disconnect();
+    });
+    watcher.observe(document.body, { subtree: true, childList: true, attributes: true });
+}"""
+_PACE_BY_FRAMES = """() => {
+    const real = performance.now.bind(performance);
+    let [last, now] = [real(), real()];
+    performance.now = () => now;
+    (function tick() {
+        now += Math.min(real() - last, 50);
+        last = real();
+        requestAnimationFrame(tick);
+    })();
 }"""
 
 
@@ -119,9 +138,7 @@ class Workbench:
 
     def open_menu(self, name: str) -> Locator:
         menu = self.page.locator(".menu", has=self.page.locator("summary", has_text=name))
-        if menu.get_attribute("open") is None:
-            menu.locator("summary").click()
-        return menu
+        return _opened(menu)
 
     def show(self, tab: str) -> None:
         self.page.get_by_role("tab", name=tab).click()
@@ -137,10 +154,8 @@ class Workbench:
         self.page.evaluate(_PASTE, text)
 
     def choose_in_file(self, option: str, choice: str) -> None:
-        control = self.page.locator("#file").get_by_label(option, exact=True)
-        if not control.is_visible():
-            self.page.locator("#file summary").click()
-        control.select_option(label=choice)
+        panel = _opened(self.page.locator("#file"))
+        panel.get_by_label(option, exact=True).select_option(label=choice)
 
     def choose(self, setting: str, choice: str) -> None:
         self._unfold(setting).select_option(label=choice)
@@ -161,6 +176,24 @@ class Workbench:
         expect(self.page).not_to_have_url(address)
         expect(self.answer).to_have_attribute("aria-busy", "false")
 
+    @contextmanager
+    def glimpsing(self, selector: str, text: str) -> Iterator[None]:
+        """Wait, on leaving, until an element has had this text, however briefly."""
+        self.page.evaluate(_WATCH_FOR, [selector, text])
+        yield
+        self.page.wait_for_function("() => window.glimpsed")
+
+    def pace_by_frames(self) -> None:
+        """Stop the page's clock while the page is stalled, so that a replay skips no part."""
+        self.page.evaluate(_PACE_BY_FRAMES)
+
+    def hold_next(self, url: str) -> Callable[[], Route]:
+        """Hold back the next request like this. The function returned waits for it."""
+        held: list[Route] = []
+        self.page.route(url, lambda route: held.append(route), times=1)
+        # Playwright calls a handler only during one of its own calls.
+        return lambda: eventually(lambda: self.page.evaluate("true") and held)[0]
+
     def open_fit(self, server: Server, places: Iterable[tuple[float, float]], **fields: Any) -> str:
         """Fit points over REST, and open that fit."""
         x, y = zip(*places, strict=True)
@@ -173,13 +206,13 @@ class Workbench:
         return server.client.get(f"/api/fits/{self.fit_id()}{tail}").json()
 
     def _unfold(self, setting: str) -> Locator:
-        control = self.page.locator("#settings").get_by_label(setting).first
-        if not control.is_visible():
-            self.page.locator("#settings summary").click()
-        return control
+        return _opened(self.page.locator("#settings")).get_by_label(setting).first
 
     def wait_for_fit(self, points: int) -> str:
-        """Wait until a fit of this many points is answered and drawn, and return its id."""
+        """Wait until a fit of this many points is answered and a curve is drawn; return its id.
+
+        After an edit, the plots may still be those of the fit before. Read them with `eventually`.
+        """
         expect(self.page.locator("#parameters")).to_contain_text(f"{points:,} points")
         expect(self.answer).to_have_attribute("aria-busy", "false")
         self.wait_for_trace("curve")
@@ -209,6 +242,12 @@ class Workbench:
     def traces(self, plot: str) -> dict[str, dict[str, Any]]:
         """What a plot has drawn, by each trace's `meta`."""
         return {trace["meta"]: trace for trace in self.page.locator(plot).evaluate(_TRACES)}
+
+
+def _opened(details: Locator) -> Locator:
+    if details.get_attribute("open") is None:
+        details.locator("summary").click()
+    return details
 
 
 def as_csv(points: Iterable[tuple[float, float]], header: str = "x,y") -> str:
