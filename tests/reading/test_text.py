@@ -140,6 +140,20 @@ def test_a_spreadsheet_error_in_any_language_is_a_gap(cell):
     assert read(f"t;h\n0;1\n{cell};2\n2;{cell}\n#Name of the probe\n3;4\n").skipped == [3, 4]
 
 
+def test_a_mean_between_two_series_is_skipped_and_reported():
+    points = read(f"t,h\n{B}Mean,5.02\n{B}")
+    assert (lists(points), points.skipped) == ((X + X, Y + Y), [7])
+
+
+@pytest.mark.parametrize(
+    ("labels", "skipped"),
+    [("a Mean SD b c", [2, 3]), ("ND SD NE Max KS", []), ("Min Mean Max Mean Min", [])],
+)
+def test_a_summary_is_told_from_a_name(labels, skipped):
+    lines = [f"{label},{row}" for label, row in zip(labels.split(), B.split(), strict=True)]
+    assert read("\n".join(lines)).skipped == skipped
+
+
 def test_a_declared_missing_value_is_a_gap():
     assert read("Missing: -999.0\nt,h\n" + B.replace("5.2", "-999")).skipped == [5]
 

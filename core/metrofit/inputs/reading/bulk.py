@@ -163,7 +163,7 @@ def _as_floats(cells: Any, field: Field) -> Array:
     if cells.type == "string":
         coded = cells.combine_chunks().dictionary_encode()
         distinct = [_value(cell.strip(PADDING), field) for cell in coded.dictionary.to_pylist()]
-        return np.array(distinct)[np.asarray(coded.indices)]
+        return np.asarray(np.take(distinct, coded.indices))
     values = cells.to_numpy()
     if values.dtype.kind == "M":
         values = (values - np.datetime64(0, "us")) / np.timedelta64(1, "s")

@@ -25,6 +25,8 @@ from metrofit.inputs.reading.options import ReadOptions
 from metrofit.inputs.reading.table import Column, Table
 from metrofit.inputs.reading.values import Field, Piece, Values
 
+_MEAN = re.compile(r"(?:mean|avg|mittelwert|moyenne)\W*$", re.I)
+
 
 def read_rows(table: Table, fields: list[Field], by: Column | None, options: ReadOptions) -> Values:
     """Start again if a late cell shows that a column's notation is still to be settled."""
@@ -45,6 +47,7 @@ class _Reader:
         self._width = len(table.columns)
         self._gaps = [math.nan] * len(fields)
         self._needed = sum(not field.optional for field in fields)
+        self._names = _names(table)
         # A row of words is the footer, unless more points follow it.
         self._unless_footer: InputError | None = None
 
@@ -90,9 +93,7 @@ class _Reader:
 
     def _is_statistic(self, label: str) -> bool:
         """Whether a label such as `Mean` marks a summary, rather than a kind of measurement."""
-        if not SUMMARY.fullmatch(label):
-            return False
-        return not any(label in sample for sample in self._table.samples[:2] if len(sample) > 1)
+        return bool(SUMMARY.fullmatch(label)) and label not in self._names
 
     def _may_be_footer(self, row: Row) -> bool:
         label = label_of(row.cells)
@@ -144,6 +145,16 @@ class _Reader:
         if last.kind == "text" and not pushed:
             return True
         return not pushed and all(kind_of(cell) not in FIGURES for cell in (extra, beyond))
+
+
+def _names(table: Table) -> set[str]:
+    """Return the rows' names, such as Max or SD, unless a `Mean` among others shows summaries."""
+    found: set[str] = set()
+    for column, sample in zip(table.columns[:2], table.samples, strict=False):
+        summarised = any(map(_MEAN.match, sample)) and not all(map(SUMMARY.fullmatch, sample))
+        if column.kind == "text" and len(sample) > 1 and not summarised:
+            found.update(sample)
+    return found
 
 
 def _cell(row: Row, column: Column) -> str:

@@ -104,8 +104,9 @@ def _check_length(grid: Grid, lines: int) -> None:
 def _sampled_rows(layout: Layout) -> list[list[str]]:
     """Take the first row and some others, without any footer."""
     first, *rows = layout.body
+    only_summaries = all(SUMMARY.fullmatch(label_of(row.cells)) for row in layout.body)
     while rows and kind_of(label := label_of(rows[-1].cells)) == "text":
-        if layout.shape.fits(rows[-1].cells) and not SUMMARY.fullmatch(label):
+        if layout.shape.fits(rows[-1].cells) and (only_summaries or not SUMMARY.fullmatch(label)):
             break
         rows.pop()
     taken = [row.cells for row in (first, *some_of(rows, _SAMPLED_ROWS))]
