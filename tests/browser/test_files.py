@@ -1,13 +1,10 @@
 """Dropping and choosing files."""
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.workbench import Workbench, as_csv, near_a_line
+from tests.browser.workbench import as_csv, near_a_line
 from tests.reading.files import rows, xlsx
-
-
-def wait_until_stored(tab) -> None:
-    tab.page.wait_for_function("() => sessionStorage.getItem('metrofit-file')")
 
 
 def test_a_dropped_file_replaces_the_points_and_rescales_the_axes(bench):
@@ -36,6 +33,18 @@ def test_cubic_94_is_a_cubic(bench, shared_data):
     expect(bench.answer).to_have_text("A cubic fits best (98%). The noise is about 0.56.")
     estimates = bench.page.locator("#parameters tbody td:first-of-type")
     expect(estimates).to_contain_text(["−0.979070", "3.67501", "−0.740535", "0.0489962", "0.556"])
+
+
+def test_a_large_file_is_drawn_thinned_but_fitted_whole(bench):
+    bench.drop("large.csv", as_csv(near_a_line(20_000)))
+    bench.wait_for_fit(points=20_000)
+    drawn = bench.markers.count()
+    assert 1_000 < drawn <= 2_000
+    expect(bench.page.get_by_text(f"{drawn:,} of 20,000 drawn")).to_be_visible()
+
+    bench.click((2, 8))
+    bench.wait_for_fit(points=20_001)
+    assert bench.traces("#plot")["points"]["y"][-1] == pytest.approx(8, abs=0.05)
 
 
 def test_a_refused_file_loses_nothing(bench, server):
@@ -116,7 +125,6 @@ def test_a_reload_keeps_the_files_choices_in_the_undo_history_too(bench):
     with bench.refitting():
         bench.choose_in_file("y", "down")
 
-    wait_until_stored(bench)
     for _ in range(2):
         bench.page.reload()
         bench.wait_for_fit(points=8)
@@ -129,16 +137,16 @@ def test_a_reload_keeps_the_files_choices_in_the_undo_history_too(bench):
     expect(bench.page.locator("#plot .ytitle")).to_have_text("µ")
 
 
-def test_a_long_file_reaches_the_server_whole_and_a_reload_keeps_its_choices(bench, server):
+def test_a_long_file_reaches_the_server_whole_and_a_reload_drops_only_its_choices(bench, server):
     places = near_a_line(100_001)
     bench.drop("long.csv", as_csv(places))
     bench.wait_for_fit(points=100_001)
     stored = bench.stored(server, "/points")
     assert list(zip(stored["x"], stored["y"], strict=True)) == places
 
-    wait_until_stored(bench)
     bench.page.reload()
     bench.wait_for_fit(points=100_001)
+<<<<<<< ours
     with bench.refitting():
         bench.choose_in_file("x", "y")
     expect(bench.page.locator("#file summary")).to_contain_text("y from column 'x'")
@@ -161,16 +169,7 @@ def test_a_file_stays_stored_until_five_newer_ones_are(bench, server):
             bench.page.reload()
             bench.wait_for_fit(points=4)
             expect(bench.page.locator("#file select")).to_have_count(choices)
+=======
+>>>>>>> theirs
     expect(bench.page.locator("#file summary")).to_contain_text("y from column 'y'")
-
-
-def test_a_browser_that_stores_no_files_loses_only_their_choices(tab, server):
-    tab.page.add_init_script("IDBFactory.prototype.open = () => { throw new Error('Blocked'); }")
-    tab.open(server.url)
-    tab.drop("run.csv", as_csv(near_a_line(8)))
-    tab.wait_for_fit(points=8)
-
-    tab.page.reload()
-    tab.wait_for_fit(points=8)
-    expect(tab.page.locator("#file summary")).to_contain_text("y from column 'y'")
-    expect(tab.page.locator("#file select")).to_have_count(0)
+    expect(bench.page.locator("#file select")).to_have_count(0)

@@ -49,7 +49,7 @@ const api = createApi(createHttp(mountTokenDialog(find(document, "dialog", HTMLD
 
 startAsker(store, api);
 startIllustrator(store, api);
-startController(store, api, await recallVisit());
+startController(store, api, recallVisit());
 rememberVisit(store);
 mountDropZone(byId("drop-zone"));
 listenForPastes();

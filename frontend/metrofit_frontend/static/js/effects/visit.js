@@ -1,7 +1,6 @@
 /** What the server does not hold, kept by the tab so that a reload loses nothing. */
 
 import { viewOf } from "../store.js";
-import { shelve, shelved } from "./shelf.js";
 
 /**
  * @import { Opened } from "../data/file.js"
@@ -16,20 +15,18 @@ import { shelve, shelved } from "./shelf.js";
  */
 
 const KEY = "metrofit-visit";
-const FILE_KEY = "metrofit-file";
+const FILE_KEY = "metrofit-file"; // apart, so that a file with no room costs nothing else
 const MOST_HISTORY = 50_000; // points, over all the steps; a browser stores only a few megabytes
+const MOST_FILE_BYTES = 1_000_000;
 
-/** @type {File | undefined} The one that `FILE_KEY` leads to. */
-let keptFile;
-
-/** @returns {Promise<Visit>} What this tab left at this address, or else what the address names. */
-export async function recallVisit() {
+/** @returns {Visit} What this tab left at this address, or else what the address names. */
+export function recallVisit() {
   const fitId = location.pathname.match(/^\/fits\/([^/]+)$/)?.[1] ?? null;
   try {
     const { path, ...visit } = JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
     if (path === location.pathname) {
-      keptFile = await recallFile();
-      return withOpened(visit, (opened) => (keptFile ? { ...opened, file: keptFile } : null));
+      const file = recallFile();
+      return withOpened(visit, (opened) => file && { ...opened, file });
     }
   } catch {
     // Where the browser blocks storage, the address is all there is.
@@ -39,21 +36,28 @@ export async function recallVisit() {
 
 /** @param {Store} store */
 export function rememberVisit(store) {
+  /** @type {{ file: File, address: string } | null} A page that is leaving cannot wait to read. */
+  let read = null;
   store.subscribe(
     viewOf(["opened"], ({ opened }) => {
-      if (opened && opened.file !== keptFile) keepFile(opened.file);
+      if (!opened || opened.file === read?.file || opened.file.size > MOST_FILE_BYTES) return;
+      const [{ file }, reader] = [opened, new FileReader()];
+      reader.onload = () => (read = { file, address: String(reader.result) });
+      reader.readAsDataURL(file);
     }),
   );
 
   addEventListener("pagehide", () => {
     try {
       sessionStorage.removeItem(KEY);
+      sessionStorage.removeItem(FILE_KEY);
       // Before a fit has opened there is nothing to keep, and the address must still lead to it.
       if (location.pathname !== "/" && !store.state.fitId) return;
       const visit = withOpened(visitOf(store.state), (opened) =>
-        opened.file === keptFile ? opened : null,
+        opened.file === read?.file ? opened : null,
       );
       sessionStorage.setItem(KEY, JSON.stringify({ path: location.pathname, ...visit }));
+      if (read) sessionStorage.setItem(FILE_KEY, JSON.stringify([read.file.name, read.address]));
     } catch {
       // Blocked or full, the same holds.
     }
@@ -89,17 +93,9 @@ function withOpened({ fitId, state }, change) {
   return { fitId, state: { ...changed(state), past, future } };
 }
 
-async function recallFile() {
-  const key = Number(sessionStorage.getItem(FILE_KEY));
-  return key ? shelved(key).catch(() => undefined) : undefined;
-}
-
-/** @param {File} file A page that is leaving cannot wait to store it, so this is done at once. */
-async function keepFile(file) {
-  try {
-    sessionStorage.setItem(FILE_KEY, String(await shelve(file)));
-    keptFile = file;
-  } catch {
-    // Blocked or full: a reload then loses only the choice of columns.
-  }
+function recallFile() {
+  const [name, address] = JSON.parse(sessionStorage.getItem(FILE_KEY) ?? "[]");
+  if (!address) return null;
+  const bytes = atob(address.slice(address.lastIndexOf(",") + 1));
+  return new File([Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))], name);
 }
