@@ -146,30 +146,5 @@ def test_a_long_file_reaches_the_server_whole_and_a_reload_drops_only_its_choice
 
     bench.page.reload()
     bench.wait_for_fit(points=100_001)
-<<<<<<< ours
-    with bench.refitting():
-        bench.choose_in_file("x", "y")
-    expect(bench.page.locator("#file summary")).to_contain_text("y from column 'x'")
-
-
-def test_a_file_stays_stored_until_five_newer_ones_are(bench, server):
-    def open_file(tab, points: int) -> None:
-        tab.page.evaluate("sessionStorage.removeItem('metrofit-file')")
-        tab.drop("run.csv", as_csv(near_a_line(points)))
-        tab.wait_for_fit(points)
-        wait_until_stored(tab)
-
-    open_file(bench, 4)
-    with bench.page.context.new_page() as page:
-        other = Workbench(page)
-        other.open(server.url)
-        for newer, choices in (([5, 6, 7, 8], 4), ([9], 0)):
-            for points in newer:
-                open_file(other, points)
-            bench.page.reload()
-            bench.wait_for_fit(points=4)
-            expect(bench.page.locator("#file select")).to_have_count(choices)
-=======
->>>>>>> theirs
     expect(bench.page.locator("#file summary")).to_contain_text("y from column 'y'")
     expect(bench.page.locator("#file select")).to_have_count(0)
