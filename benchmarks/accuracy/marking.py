@@ -11,6 +11,7 @@ from numpy.random import Generator
 import metrofit
 from benchmarks.accuracy.criteria import choose_degrees, is_outlier
 from benchmarks.accuracy.simulation import (
+    DOMAIN,
     Trial,
     any_curve,
     calibration_curve,
@@ -25,6 +26,7 @@ Marks = dict[str, Array]  # by what is marked: (trials,)
 
 _PLACES = 40  # at which each fit's bands are checked
 _READINGS = 12  # that each fit inverts
+_X_ERROR = 0.3
 _OFF = 10  # standard deviations
 
 
@@ -43,6 +45,27 @@ def bands(trials: int, count: int, *, bars: bool = False, wild: float = 0) -> Ma
         }
 
     return _gather(mark, generators(trials, 1, count, bars, wild > 0))
+
+
+def errors_in_x(
+    trials: int, count: int, places: Callable[[Generator, int], Array], *, is_set: bool = False
+) -> Marks:
+    """How often the curve is held, and the degree is no higher than the true one."""
+
+    def mark(rng: Generator) -> dict[str, float]:
+        exact = places(rng, count)
+        strayed = rng.normal(exact, _X_ERROR)
+        true, stated = (strayed, exact) if is_set else (exact, strayed)
+        trial = Trial.of(rng, any_curve(rng), true)
+        fit = metrofit.fit(**trial.fields(rng) | {"x": stated}, x_error=_X_ERROR, x_is_set=is_set)
+        x = rng.uniform(*np.clip([exact.min(), exact.max()], *DOMAIN), _PLACES)
+        found, curve = fit.predict(x), trial.curve(x)
+        return {
+            "curve held": np.mean((found["low"] <= curve) & (curve <= found["high"])),
+            "degree not too high": (fit.result.best_model.degree or 0) <= trial.curve.degree(),
+        }
+
+    return _gather(mark, generators(trials, 6, count))
 
 
 def inversions(trials: int, count: int, *, bars: bool = False) -> Marks:

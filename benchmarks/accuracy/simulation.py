@@ -84,3 +84,11 @@ def scattered_x(rng: Generator, count: int) -> Array:
 
 def even_x(count: int) -> Array:
     return np.linspace(*DOMAIN, count)
+
+
+def bunched_x(rng: Generator, count: int) -> Array:
+    return rng.normal(np.mean(DOMAIN), np.ptp(DOMAIN) / 5, count)
+
+
+def levels_of_x(rng: Generator, count: int) -> Array:
+    return rng.choice(even_x(6), count)

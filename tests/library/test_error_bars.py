@@ -1,4 +1,4 @@
-"""Error bars on y and on x."""
+"""Error bars on y, and what those on x share with them."""
 
 import numpy as np
 import pytest
@@ -92,35 +92,3 @@ def test_a_new_point_is_as_noisy_as_the_bars_around_it():
     doubt = np.einsum("pi,ij,pj->p", rows := np.vander(places, 2), covariance, rows)
     width = 2 * 1.96 * np.sqrt(doubt + np.array([0.2, 0.6, 0.8, 0.8]) ** 2)
     assert np.subtract(found["new_high"], found["new_low"]) == pytest.approx(width, rel=0.05)
-
-
-def test_pearsons_points_with_yorks_weights(shared_data):
-    file = shared_data / "classic" / "pearson_york.csv"
-    points = metrofit.read_points(file, x="x", y="y", x_error="x_error", y_error="y_error")
-    fit = fit_line(points.x, points.y, x_error=points.x_error, y_error=points.y_error)
-    published = [(5.48, 0.29), (-0.481, 0.058)]
-    for found, (value, sd) in zip(fit.result.best_model.parameters, published, strict=True):
-        assert (found.estimate, found.sd) == pytest.approx((value, sd), abs=sd / 3)
-
-
-@pytest.mark.parametrize("y_error", [0.5, None])
-def test_errors_in_a_measured_x_do_not_flatten_the_slope(y_error):
-    rng = np.random.default_rng(1)
-    true_x = rng.normal(0, 2, 1_000)
-    x, y = rng.normal(true_x), rng.normal(2 * true_x, 0.5)
-    flattened = np.polyfit(x, y, 1)[0]
-    assert flattened == pytest.approx(2 * 4 / (4 + 1), abs=0.06)
-    measured = slope(fit_line(x, y, x_error=1, y_error=y_error))
-    assert measured.estimate == pytest.approx(2, abs=3 * measured.sd)
-    assert measured.low > flattened + 0.2
-    assert slope(fit_line(x, y, x_error=1, x_is_set=True, y_error=y_error)).estimate < 1.7
-
-
-def test_an_x_that_was_set_needs_no_such_correction():
-    rng, x = np.random.default_rng(1), np.linspace(-3.5, 3.5, 1_000)
-    y = rng.normal(2 * rng.normal(x), 0.5)
-    fit = fit_line(x, y, x_error=1, x_is_set=True, y_error=0.5)
-    assert slope(fit).estimate == pytest.approx(2, abs=3 * slope(fit).sd)
-    found = fit.predict(0)
-    assert found["new_high"][0] - found["y"][0] == pytest.approx(1.96 * np.hypot(2, 0.5), rel=0.05)
-    assert slope(fit_line(x, y, x_error=1, y_error=0.5)).estimate > 2.3

@@ -1,15 +1,16 @@
 """A curve at the points, as heights: a function of its coefficients' change from an origin.
 
-A point's tilt is the curve's slope there, times the error in its x.
+With errors in x, a point also has two tilts, whose squares add to its variance: see `blur`.
 """
 
-from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from metrofit.arrays import Array, chunks
+from metrofit.models.blur import Blur
 from metrofit.models.curve import Curve
 from metrofit.models.formula_curve import FormulaCurve
 from metrofit.models.points import Heights
@@ -23,20 +24,16 @@ class Tangent(NamedTuple):
 
     residuals: Array  # (points,)
     columns: Array  # (coefficients, points)
-    tilts: Array | None = None
-    tilt_columns: Array | None = None
+    tilts: Array | None = None  # (2, points)
+    tilt_columns: Array | None = None  # (2, coefficients, points)
 
 
 class LinearDesign:
     effort = 0  # too little to count, beside a formula's
 
     def __init__(self, points: Heights, curve: Polynomial) -> None:
-        self._heights, self._tilts = points.heights, None
-        self._columns = _table(curve.columns, points.x, len(curve.to_legendre), points.weights)
-        if points.x_sd is not None:
-            blur = points.x_sd / points.domain.half_range
-            blur = blur if points.weights is None else blur * points.weights
-            self._tilts = _table(curve.slopes, points.x, len(self._columns), blur)
+        self._heights, tables = points.heights, _tabulate(points, curve)
+        self._columns, self._tilts = tables[0], None if points.x_sd is None else tables[1:]
         self.origin, self._residuals = np.zeros(len(self._columns)), points.heights
 
     def centre(self, origin: Array) -> Self:
@@ -50,26 +47,27 @@ class LinearDesign:
         residuals = residuals - change @ columns if change.any() else residuals
         if self._tilts is None:
             return Tangent(residuals, columns)
-        tilts = self._tilts[:, rows]
+        tilts = self._tilts[..., rows]
         return Tangent(residuals, columns, (self.origin + change) @ tilts, tilts)
 
     def batch(self, rows: slice, changes: Array, factors: Array) -> tuple[Array, Array | None]:
-        """Return the residuals and the tilts (points, states), times each state's factor."""
+        """Return the residuals (points, states) and any tilts, times each state's factor."""
         table = np.concatenate([self._columns[:, rows], self._residuals[None, rows]]).T
         residuals = table @ np.concatenate([changes.T * -factors, factors[None]])
         if self._tilts is None:
             return residuals, None
-        return residuals, self._tilts[:, rows].T @ ((self.origin + changes).T * factors)
+        return residuals, self._tilts[..., rows].mT @ ((self.origin + changes).T * factors)
 
 
 class FormulaDesign:
     def __init__(self, points: Heights, curve: FormulaCurve) -> None:
         self._curve, self._x, self.origin = curve, points.x, np.zeros(curve.basis.shape[1])
         self._weights, self._target = points.height_units()
-        self._nudged, self._blur, self.effort = points.x, None, curve.formula.effort
+        self._blur, self.effort = None, curve.formula.effort
         if points.x_sd is not None:
-            self._nudged, step = curve.nudged(points.x)
-            self._blur = points.x_sd / points.domain.half_range / step * self._weights
+            blur, best = Blur.of(points.x, points.x_sd, points.domain), self.origin
+            nudged, _ = curve.nudged(points.x)
+            self._blur = blur.keeping_to(partial(curve.evaluate, best), points.x, nudged)
 
     def centre(self, origin: Array) -> Self:
         moved = copy(self)
@@ -77,32 +75,39 @@ class FormulaDesign:
         return moved
 
     def tangent(self, change: Array, rows: slice) -> Tangent:
-        coefficients, weights = self.origin + change, self._weights[rows]
-        heights, columns = self._curve.tangent(coefficients, self._x[rows])
-        plain = self._target[rows] - heights * weights, columns * weights
+        tangent, weights = partial(self._curve.tangent, self.origin + change), self._weights[rows]
         if self._blur is None:
-            return Tangent(*plain)
-        beside, columns_beside = self._curve.tangent(coefficients, self._nudged[rows])
-        blur = self._blur[rows]
-        return Tangent(*plain, (beside - heights) * blur, (columns_beside - columns) * blur)
+            heights, columns = tangent(self._x[rows])
+            return Tangent(self._target[rows] - heights * weights, columns * weights)
+        both = self._blur.apply(lambda x: np.vstack(tangent(x)), self._x, rows)
+        means, tilts = (each * weights for each in both)
+        return Tangent(self._target[rows] - means[0], means[1:], tilts[:, 0], tilts[:, 1:])
 
     def batch(self, rows: slice, changes: Array, factors: Array) -> tuple[Array, Array | None]:
-        heights = self._curve.heights(self.origin + changes, self._x[rows])
-        residuals = heights * -self._weights[rows, None]
+        curves, weights = partial(self._curve.heights, self.origin + changes), self._weights[rows]
+        if self._blur is None:
+            heights, tilts = curves(self._x[rows]), None
+        else:
+            means, tilts = self._blur.apply(lambda x: curves(x).T, self._x, rows)
+            heights, tilts = means.T, (tilts * weights).mT * factors
+        residuals = heights * -weights[:, None]
         residuals += self._target[rows, None]
         residuals *= factors
-        if self._blur is None:
-            return residuals, None
-        beside = self._curve.heights(self.origin + changes, self._nudged[rows])
-        return residuals, (beside - heights) * self._blur[rows, None] * factors
+        return residuals, tilts
 
 
-def _table(basis: Callable[[Array], Array], x: Array, size: int, factors: Array | None) -> Array:
-    """Return a basis at x as (coefficients, points), times each point's factor."""
-    table = np.empty((size, len(x)))
+def _tabulate(points: Heights, curve: Polynomial) -> Array:
+    """Return the weighed basis (1, coefficients, points), and after it any tilts."""
+    x, sd = points.x, points.x_sd
+    blur = None if sd is None else Blur.of(x, sd, points.domain)
+    tables = np.empty((1 if blur is None else 3, len(curve.to_legendre), len(x)))
     for rows in chunks(len(x), _CACHED):
-        table[:, rows] = basis(x[rows]).T
-    return table if factors is None else np.multiply(table, factors, out=table)
+        if blur is None:
+            tables[0, :, rows] = curve.columns(x[rows]).T
+        else:
+            blurred = blur.apply(lambda places: curve.columns(places).T, x, rows)
+            tables[0, :, rows], tables[1:, :, rows] = blurred
+    return tables if points.weights is None else np.multiply(tables, points.weights, out=tables)
 
 
 def design(points: Heights, curve: Curve) -> LinearDesign | FormulaDesign:

@@ -8,7 +8,6 @@ from metrofit.formula import Formula, parse
 from metrofit.models.polynomial import Domain
 
 _CHUNK = 8_192  # points at a time, which bounds the memory that any formula can take
-_NUDGE = 1e-6  # of the half-range, for slopes in x
 _PLACES = 2_001  # at which turning points are sought
 
 
@@ -72,8 +71,7 @@ class FormulaCurve(Struct, frozen=True, tag=True):
 
     def nudged(self, x: Array) -> tuple[Array, Array]:
         """Return x moved a little towards the middle, and how far, in half-ranges."""
-        step = max(_NUDGE * self.domain.half_range, 1e-12 * self.domain.reach)
-        moved = x + np.where(x > self.domain.middle, -step, step)
+        moved = x + np.where(x > self.domain.middle, -1, 1) * self.domain.nudge
         return moved, (moved - x) / self.domain.half_range
 
     def slope(self, coefficients: Array, x: Array) -> Array:

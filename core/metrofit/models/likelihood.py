@@ -1,7 +1,7 @@
 """The likelihood point by point, for the models that no triangle can sum up.
 
 A residual r has variance v = σ² ρ² + d², or under student noise that squared scale. ρ is 1, or
-under proportional noise the curve's height over the point's. d is the slope times x's error.
+under proportional noise the curve's height over the point's. d² is what x's error adds.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrofit.arrays import LOG_2PI, Array, chunks
+from metrofit.arrays import LOG_2PI, Array, chunks, squared_norm
 from metrofit.models.curve import Curve
 from metrofit.models.design import Tangent, design
 from metrofit.models.formula_curve import FormulaCurve
@@ -141,7 +141,7 @@ class Likelihood:
         by_log_v = np.zeros((len(gradient) if self.varies else 1, len(q)))
         by_log_v[-1], last = 2 * share, slice(-len(by_log_v), None)
         if at.tilts is not None and at.tilt_columns is not None:
-            by_log_v[:-1] += 2 * at.tilts / v * at.tilt_columns
+            by_log_v[:-1] += np.einsum("tp,tcp->cp", 2 * at.tilts / v, at.tilt_columns)
         if self._signs is not None:
             ratios = self._ratios(at, rows)
             by_log_v[:-1] += 2 * sigma**2 / self.points.standard.bar * ratios / v * columns
@@ -166,7 +166,7 @@ class Likelihood:
         own = (sigma * self._ratios(at, rows)) ** 2
         if at.tilts is None:
             return own, 1.0
-        variance = own + at.tilts**2
+        variance = own + squared_norm(at.tilts.T)
         return variance, own / variance
 
     def _ratios(self, at: Tangent, rows: slice) -> _Each:
@@ -186,7 +186,7 @@ class Likelihood:
         if self._signs is not None:
             spread = (self._signs[rows, None] - q / (precision * self.points.standard.bar)) ** 2
         if tilts is not None:
-            spread = spread + tilts * tilts
+            spread = spread + np.einsum("tps,tps->ps", tilts, tilts)
         q *= q
         floor, misfit = self.floor * precision**2, np.zeros(len(precision))
         if isinstance(spread, np.ndarray):

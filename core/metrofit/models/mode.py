@@ -9,6 +9,7 @@ from msgspec import Struct
 from metrofit.arrays import LOG_2PI, Array
 from metrofit.models.likelihood import Likelihood
 from metrofit.models.noise import MAX_SIGMA, student_scale
+from metrofit.models.points import MANY_POINTS
 from metrofit.models.priors import Prior
 
 _TOLERANCE = 1e-4  # in log density
@@ -16,7 +17,6 @@ _MOST_STEPS = 200
 _MOST_WORK = 5e8  # states times their cost: some seconds
 _LONGEST_STEP = 1.0  # in log σ
 _STUDENT_GROWTH = 0.75  # A larger σ also lets the far points count, which narrows the spread.
-_MANY = 50  # points
 _SOME = 50_000  # points at most, for a first guess at σ
 _HALVINGS = 0.5 ** np.arange(1, 25)
 
@@ -94,7 +94,7 @@ def find_mode(start: Likelihood, prior: Prior) -> Mode:
     if start.noise.kind == "student":
         squares = np.sort(start.residuals[:: n // _SOME + 1] ** 2) + start.floor
         variance = squares[len(squares) // 2] + squares[(len(squares) - 1) // 2]  # twice the median
-        if n >= _MANY:  # Among few, a closer guess can lead past the nearest peak.
+        if n >= MANY_POINTS:  # Among few, a closer guess can lead past the nearest peak.
             variance = student_scale(squares, guess=variance)
     log_sigma = math.log(variance * n / max(n - size, 1) + start.floor) / 2
     if start.points.x_sd is None:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from metrofit.arrays import EPS, Array, Indexes
 from metrofit.models.polynomial import Domain
 
-_LEAST_TRUE_SPREAD = 0.05  # of the variance of x, however large its errors
+MANY_POINTS = 50  # Among fewer, one point can bend the curve, and their spread shows no shape.
 
 
 class Standard(Struct, frozen=True):
@@ -81,15 +81,3 @@ def standardise(
     standard = Standard(shift * unit, scale * unit, rounding / scale, bar / scale, log_unit)
     domain = Domain(float(x.min()), float(x.max()))
     return Heights(x, heights / scale, weights, None, domain, standard, through_zero)
-
-
-def true_x(x: Array, x_error: Array, domain: Domain) -> tuple[Array, Array]:
-    """Return the mean and sd of each true x, given that x was measured with error.
-
-    Errors spread the measured x wider than the true ones, which flattens a slope. So the true x
-    are taken as drawn from a normal with the spread that is left (Kelly 2007).
-    """
-    t, error = domain.scale(x), x_error / domain.half_range
-    spread = max(t.var() - np.mean(error**2), _LEAST_TRUE_SPREAD * t.var())
-    kept = 1 / (1 + error**2 / spread) if spread else np.ones(len(x))
-    return x - (1 - kept) * (t - t.mean()) * domain.half_range, np.sqrt(kept) * x_error

@@ -28,6 +28,11 @@ class Domain(Struct, frozen=True):
         """How far x goes from zero."""
         return max(abs(self.low), abs(self.high))
 
+    @property
+    def nudge(self) -> float:
+        """A step in x that is small, and yet leaves a difference its digits."""
+        return max(1e-6 * self.half_range, 1e-12 * self.reach)
+
     def scale(self, x: Array) -> Array:
         return (x - self.middle) / self.half_range
 
@@ -95,12 +100,6 @@ class Polynomial(Struct, frozen=True, tag=True):
         columns: Array = (self.to_legendre.T @ raw.T * self._factor(x)).T
         return columns
 
-    def slopes(self, x: Array) -> Array:
-        """Return the derivatives of `columns` with respect to the scaled x."""
-        series = legendre.legder(self.series_matrix())
-        slopes: Array = legendre.legvander(self.domain.scale(x), len(series) - 1) @ series
-        return slopes
-
     def series_matrix(self) -> Array:
         """Return the matrix (degree + 1, coefficients) that gives a plain Legendre series."""
         if not self.through_zero:
@@ -118,7 +117,8 @@ class Polynomial(Struct, frozen=True, tag=True):
 
     def slope(self, coefficients: Array, x: Array) -> Array:
         """Return one curve's derivative by the scaled x."""
-        return self.y_scale * (self.slopes(x) @ coefficients)
+        series = legendre.legder(self.series_matrix() @ coefficients)
+        return np.asarray(self.y_scale * legendre.legval(self.domain.scale(x), series))
 
     def turning_points(self, coefficients: Array) -> Array:
         """Return the x at which one curve is level."""

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from metrofit.arrays import Array
 from metrofit.inputs.request import FitRequest
-from metrofit.models.points import Heights, standardise, true_x
+from metrofit.models.points import Heights, standardise
 from metrofit.models.readings import far_from_the_rest
+from metrofit.models.true_x import true_x
 
 _VAST = 1e6
 

@@ -12,7 +12,7 @@ from metrofit.models.likelihood import Likelihood
 from metrofit.models.mode import Mode, find_mode
 from metrofit.models.noise import Noise
 from metrofit.models.normal import NormalModel
-from metrofit.models.points import Heights
+from metrofit.models.points import MANY_POINTS, Heights
 from metrofit.models.priors import NormalPrior
 from metrofit.models.projection import Projection, project
 
@@ -21,7 +21,6 @@ _SUSPECT = 9.0  # a squared studentised residual that earns a start without its 
 # The weight under student noise at which a point is all but ignored: 3 scales out among few points,
 # and over 4 among many, where a sound one often lies 3 out.
 _DISCOUNTED_AMONG_FEW, _DISCOUNTED = 0.4, 0.2
-_FEW = 50
 _NEAR_AMONG_FEW, _NEAR = 0.02, 0.3  # the root mean square gap between two curves, in σ
 
 
@@ -96,7 +95,7 @@ class DegreeSurveyor(NamedTuple):
         points = self.points
         fit = self.likelihood(degree, noise, mode.coefficients)
         trust = fit.trust(math.exp(mode.log_sigma))
-        if trust.min() >= (_DISCOUNTED_AMONG_FEW if len(trust) < _FEW else _DISCOUNTED):
+        if trust.min() >= (_DISCOUNTED_AMONG_FEW if len(trust) < MANY_POINTS else _DISCOUNTED):
             return None
         root = np.sqrt(trust)
         weights = root if points.weights is None else root * points.weights
@@ -126,4 +125,4 @@ def _leads_to(peak: Mode, start: Array, count: int) -> bool:
     Among few points a narrower peak can lie close by. Among many, peaks are a share of σ apart.
     """
     distance = math.dist(start, peak.coefficients) / math.exp(peak.log_sigma)
-    return distance < (_NEAR_AMONG_FEW if count < _FEW else _NEAR)
+    return distance < (_NEAR_AMONG_FEW if count < MANY_POINTS else _NEAR)

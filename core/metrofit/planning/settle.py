@@ -10,14 +10,13 @@ from metrofit.inputs.request import FitRequest
 from metrofit.inputs.settings import BarsUse, NoiseKind
 from metrofit.models.likelihood import LOG_T_PEAK
 from metrofit.models.noise import FREEDOM, MAX_SIGMA, Noise, student_scale
-from metrofit.models.points import Heights
+from metrofit.models.points import MANY_POINTS, Heights
 from metrofit.models.readings import far_from_the_rest, last_digit, reading_step
 from metrofit.planning.outliers import find_outliers
 from metrofit.planning.survey import Survey, Surveyor
 
 _DECISIVE = math.log(20)
 _HOPELESS = 100  # a log likelihood that student noise cannot win back by moving the curve
-_MANY = 50  # points, among which a wild one cannot hide by bending the curve
 _TAME = 3.2**2  # a squared residual, in variances, that no test would call wild
 _PLAUSIBLE = math.log(0.1)
 _WILD_GAP = 3
@@ -29,7 +28,7 @@ def settle(request: FitRequest, surveyor: Surveyor) -> Survey:
     y, scale = request.y[request.included], surveyor.points.standard.scale
     rounding = {}
     if surveyor.points.weights is None:
-        digit = last_digit(y) if len(y) < _MANY else 0  # which matters only with few to spare
+        digit = last_digit(y) if len(y) < MANY_POINTS else 0  # which matters only with few to spare
         rounding = {"step": reading_step(y) / scale, "digit": digit / scale}
 
     def survey(kind: NoiseKind, bars: BarsUse | None) -> Survey:
@@ -118,7 +117,7 @@ def _plainly_normal(surveyor: Surveyor, normal: Survey) -> bool:
     exact_from, n = surveyor.projection.exact_from, surveyor.projection.n
     if not normal.log_evidence or f"degree-{exact_from}" == normal.best:
         return True
-    if n < _MANY:
+    if n < MANY_POINTS:
         return False
     fit, sigma = surveyor.fit_of(normal, normal.best)
     squares = fit.residuals**2 + fit.floor

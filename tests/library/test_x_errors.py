@@ -1,0 +1,130 @@
+"""Errors in x: what they do to a curve, and where the true x lie."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import metrofit
+from metrofit.models.polynomial import Domain
+from metrofit.models.true_x import true_x
+from tests.library.samples import estimates
+from tests.library.test_error_bars import fit_line, slope
+
+
+def locate(x, error):
+    return true_x(x, np.broadcast_to(error, x.shape), Domain(x.min(), x.max()))
+
+
+def test_pearsons_points_with_yorks_weights(shared_data):
+    file = shared_data / "classic" / "pearson_york.csv"
+    points = metrofit.read_points(file, x="x", y="y", x_error="x_error", y_error="y_error")
+    fit = fit_line(points.x, points.y, x_error=points.x_error, y_error=points.y_error)
+    published = [(5.48, 0.29), (-0.481, 0.058)]
+    for found, (value, sd) in zip(fit.result.best_model.parameters, published, strict=True):
+        assert (found.estimate, found.sd) == pytest.approx((value, sd), abs=sd / 3)
+
+
+@pytest.mark.parametrize("y_error", [0.5, None])
+def test_errors_in_a_measured_x_do_not_flatten_the_slope(y_error):
+    rng = np.random.default_rng(1)
+    true_x = rng.normal(0, 2, 1_000)
+    x, y = rng.normal(true_x), rng.normal(2 * true_x, 0.5)
+    flattened = np.polyfit(x, y, 1)[0]
+    assert flattened == pytest.approx(2 * 4 / (4 + 1), abs=0.06)
+    measured = slope(fit_line(x, y, x_error=1, y_error=y_error))
+    assert measured.estimate == pytest.approx(2, abs=3 * measured.sd)
+    assert measured.low > flattened + 0.2
+    assert slope(fit_line(x, y, x_error=1, x_is_set=True, y_error=y_error)).estimate < 1.7
+
+
+def test_an_x_that_was_set_needs_no_such_correction():
+    rng, x = np.random.default_rng(1), np.linspace(-3.5, 3.5, 1_000)
+    y = rng.normal(2 * rng.normal(x), 0.5)
+    fit = fit_line(x, y, x_error=1, x_is_set=True, y_error=0.5)
+    assert slope(fit).estimate == pytest.approx(2, abs=3 * slope(fit).sd)
+    found = fit.predict(0)
+    assert found["new_high"][0] - found["y"][0] == pytest.approx(1.96 * np.hypot(2, 0.5), rel=0.05)
+    assert slope(fit_line(x, y, x_error=1, y_error=0.5)).estimate > 2.3
+
+
+@pytest.mark.parametrize("bars", ["equal", "unequal"])
+def test_uniform_true_x_get_their_exact_posterior(bars):
+    rng = np.random.default_rng(1)
+    error = 0.3 if bars == "equal" else rng.uniform(0.1, 0.6, 20_000)
+    x = rng.normal(rng.uniform(0, 10, 20_000), error)
+    exact = stats.truncnorm(-x / error, (10 - x) / error, x, error)
+    outside = np.flatnonzero((x < 0) | (x > 10))
+    mean, sd = locate(x, error)
+    assert np.abs(x - exact.mean())[outside].mean() > 0.35
+    assert np.abs(mean - exact.mean())[outside].mean() < 0.05
+    assert np.median(sd / exact.std()) == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.random.default_rng(1).normal(5, 2, 2_000),
+        np.random.default_rng(1).uniform(0, 10, 40),
+        np.linspace(0, 10, 200),
+        np.repeat(np.arange(5.0), 40),
+        np.random.default_rng(1).uniform(0, 10, 5_000),
+    ],
+    ids=["normal", "few", "even", "replicates", "sharp ends"],
+)
+def test_x_that_show_no_other_blurred_shape_are_taken_as_normal(x):
+    mean, sd = locate(x, 0.5)
+    kept = 1 - 0.25 / x.var()
+    assert mean == pytest.approx(x.mean() + kept * (x - x.mean()))
+    assert sd == pytest.approx(0.5 * np.sqrt(kept))
+
+
+@pytest.mark.parametrize("spread", [stats.uniform(0, 10), stats.expon(0, 2)], ids=["level", "skew"])
+def test_sharp_ends_of_the_true_x_are_no_bend(spread):
+    rng = np.random.default_rng(1)
+    exact = spread.rvs(5_000, random_state=rng)
+    fit = metrofit.fit(rng.normal(exact, 0.3), rng.normal(2 * exact, 0.3), x_error=0.3, seed=1)
+    assert (fit.result.best, fit.result.verdict) == ("degree-1", "trusted")
+    assert slope(fit).estimate == pytest.approx(2, abs=3 * slope(fit).sd)
+
+
+@pytest.mark.parametrize(
+    ("model", "curve", "truth"),
+    [
+        ({"degrees": [2]}, np.square, [0, 0, 1]),
+        ({"formulas": ["a + b*x + c*x^2"]}, np.square, [0, 0, 1]),
+        ({"formulas": ["a*sin(w*x)"]}, lambda x: 4 * np.sin(x), [4, 1]),
+    ],
+)
+def test_a_bend_does_not_shift_the_curve(model, curve, truth):
+    rng, x = np.random.default_rng(1), np.linspace(-3, 3, 3_000)
+    y = rng.normal(curve(rng.normal(x, 0.3)), 0.5)
+    blind, found = (
+        metrofit.fit(x, y, noise="normal", seed=1, **model, **bars).result.best_model.parameters
+        for bars in ({}, {"x_error": 0.3, "x_is_set": True})
+    )
+    assert abs(blind[0].estimate - truth[0]) > 3 * found[0].sd
+    for parameter, value in zip(found, truth, strict=True):
+        assert parameter.estimate == pytest.approx(value, abs=3 * parameter.sd)
+
+
+@pytest.mark.parametrize(
+    ("formula", "first", "curve"),
+    [
+        ("a*sqrt(x) + b", 0, lambda x: 3 * np.sqrt(x) + 0.1),
+        ("a*log(x) + b", 0.05, lambda x: 3 * np.log(x) + 0.1),
+        ("a*x/(b + x)", 0.02, lambda x: 3 * x / (0.1 + x)),
+    ],
+)
+def test_an_error_may_reach_past_a_pole_or_the_end_of_a_formula(formula, first, curve):
+    x = np.linspace(first, 3, 30)
+    y = np.random.default_rng(1).normal(curve(x), 0.02)
+    fit = metrofit.fit(x, y, formulas=[formula], x_error=0.05, x_is_set=True, seed=1)
+    assert fit.result.verdict == "trusted"
+    assert estimates(fit) == pytest.approx([3, 0.1], abs=0.06)
+
+
+@pytest.mark.parametrize("unit", [1e-150, 1e150])
+def test_the_units_of_x_do_not_matter(unit):
+    rng = np.random.default_rng(1)
+    x = rng.normal(rng.uniform(0, 10, 500), 0.3)
+    assert np.divide(locate(x * unit, 0.3 * unit), unit) == pytest.approx(np.array(locate(x, 0.3)))
