@@ -90,3 +90,9 @@ def test_a_state_that_the_sample_scores_oddly_is_scored_on_every_point():
     wrong = replace(peak.digest, correction=peak.digest.correction + 50)
     log_density, _ = errors(replace(plan, peaks={"degree-3": replace(peak, digest=wrong)}), 1)
     assert np.mean(np.abs(log_density) < 1e-6) > 0.9
+
+
+def test_the_methods_own_up_to_a_digest():
+    for noise, said in (("student", True), ("normal", False)):
+        methods = metrofit.fit(X, **PROBLEMS["student"] | {"noise": noise}, seed=1).methods()
+        assert ("subsample" in methods) == said

@@ -43,6 +43,8 @@ def test_a_stored_fit_opens_whole(server, version):
     assert_holds(now, recorded)
     for tail in ("posterior", "draws.csv", "trace.csv", "curve.csv", "report.html"):
         assert server.client.get(f"/api/fits/{fit_id}/{tail}").status_code == 200
+    if version == 1:
+        assert "with metrofit 0.1.0" in server.client.get(f"/api/fits/{fit_id}/report.html").text
 
 
 def assert_agrees(result, expected):

@@ -1,6 +1,7 @@
 """Weigh the models against each other, and write the result."""
 
 import math
+from importlib.metadata import version
 
 import numpy as np
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from metrofit.results.scatter import Scatter
 from metrofit.results.schema import FitWarning, ModelResult, Result
 from metrofit.results.scrutiny import scrutinise
 
+_VERSION = version("metrofit")
 _CONTENDER = 0.01  # a model less probable than this cannot make a fit doubtful
 _FEWER_DRAWS = 1_000  # that any model keeps
 
@@ -68,6 +70,8 @@ def compare(request: FitRequest, plan: Plan, jobs: list[Job]) -> tuple[Result, E
         traces={run.job: run.trace for run in runs},
         warmup=plan.settings.warmup,
         x_origin=request.x_origin,
+        digested=any(peak.digest for peak in plan.peaks.values()),
+        version=_VERSION,
     )
 
 

@@ -45,7 +45,7 @@ def noise(request: FitRequest, result: Result) -> Iterator[str]:
             if request.x_is_set
             else "the true x drawn from a common distribution (Kelly 2007)"
         )
-        yield f"Errors in x were propagated through the curve's slope and bend, with {true_x}."
+        yield f"Errors in x were propagated through the curve, with {true_x}."
 
 
 def priors(request: FitRequest, result: Result, ensemble: Ensemble) -> Iterator[str]:

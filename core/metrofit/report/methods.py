@@ -1,11 +1,11 @@
 """A methods paragraph, in which every sentence follows from what this fit did."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from metrofit.errors import plural
 from metrofit.inputs.request import FitRequest
 from metrofit.inputs.samplers import CLASSIC_STEP
+from metrofit.models.digest import TOLERANCE
 from metrofit.models.polynomial import Polynomial
 from metrofit.prose.wording import model_phrase, percent
 from metrofit.report import assumptions
@@ -19,15 +19,21 @@ _SAMPLERS = {
     "prior": "an independence sampler (Hastings 1970) that proposed from the prior",
     "jump": "reversible-jump Markov chain Monte Carlo across the degrees (Green 1995)",
 }
+_DIGESTED = (
+    "For sampling, the likelihood was approximated by that of a subsample with a quadratic "
+    f"correction, wherever this matched the full log likelihood to {TOLERANCE:g} "
+    "(root mean square) at test states."
+)
 
 
 def describe_methods(request: FitRequest, result: Result, ensemble: Ensemble) -> str:
     sentences = [
-        *_data(request, result),
+        *_data(request, result, ensemble),
         *assumptions.candidates(request, result),
         *assumptions.noise(request, result),
         *assumptions.priors(request, result, ensemble),
         _sampling(request, result),
+        *([_DIGESTED] if ensemble.digested else []),
         *_comparison(request, result, ensemble),
         *_estimates(request, result, ensemble),
         *_checks(request, result),
@@ -35,12 +41,12 @@ def describe_methods(request: FitRequest, result: Result, ensemble: Ensemble) ->
     return " ".join(sentences)
 
 
-def _data(request: FitRequest, result: Result) -> Iterator[str]:
+def _data(request: FitRequest, result: Result, ensemble: Ensemble) -> Iterator[str]:
     excluded = len(request.x) - result.n
     after = f", after excluding {plural(excluded, 'other point')}" if excluded else ""
     yield (
         f"We fitted {result.n:,} points by Bayesian inference with metrofit "
-        f"{version('metrofit')}{after}."
+        f"{ensemble.version}{after}."
     )
     if request.x_origin:
         yield f"Time x was counted in days from {request.x_origin.replace('T', ' ')}."

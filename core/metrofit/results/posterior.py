@@ -65,6 +65,8 @@ class Ensemble(Struct, frozen=True):
     traces: dict[str, Trace]  # by job
     warmup: int
     x_origin: str | None = None
+    digested: bool = False  # whether any model was sampled through a digest of the points
+    version: str = "0.1.0"  # of metrofit, when it made the fit. The first did not record it
 
     def job_of(self, model: str | None) -> str:
         """Name the job whose chains visited a model. `None` is the best."""
