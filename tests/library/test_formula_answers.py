@@ -127,3 +127,8 @@ def test_the_rounded_equations_give_the_curve_closely(written):
         latex = re.sub(typeset, plain, latex)
     for source in (equation.text, latex.replace("}", ")")):
         np.testing.assert_allclose(run(source), curve, atol=0.005 * np.ptp(curve))
+
+
+def test_numbers_too_small_to_square_are_not_blamed_on_a_point():
+    with pytest.raises(metrofit.InputError, match="Rescale x or y"):
+        metrofit.fit(X, Y * 1e-200, formulas=["a*exp(-x/tau) + c"])

@@ -133,7 +133,7 @@ def _check_defined(
         tried = np.ones((200, len(best)))
         tried[:, problem.searched] = guesser.draw(np.random.default_rng(0), len(tried))
         heights = np.broadcast_to(law.formula(problem.x, tried.T[..., None]), (200, len(problem.x)))
-        if np.isfinite(heights).all():
+        if np.isfinite(heights).all(axis=1).any():
             raise OverflowError("its squares overflow")
         x = problem.x[[(~np.isfinite(heights)).sum(axis=0).argmax()]]
     if len(x):
