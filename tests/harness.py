@@ -102,7 +102,9 @@ class Server(Daemon):
         super().__init__([program, "serve", *flags, *args], env, cwd)
         self.data_dir = Path(data_dir)
         self.url = re.search(r"ready at (\S+)", self.output)[1]
-        self.client = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
+        # The server drops a connection that idles for 5 s, perhaps just as it is used again.
+        limits = httpx.Limits(max_connections=100, max_keepalive_connections=20, keepalive_expiry=2)
+        self.client = httpx.Client(base_url=self.url, timeout=60, limits=limits, trust_env=False)
 
     @property
     def redis_url(self):

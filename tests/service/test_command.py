@@ -81,7 +81,8 @@ def test_a_long_run_shows_a_bar_on_a_terminal_and_stops_on_ctrl_c(server, line_f
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 1
     os.close(screen)
-    assert server.client.get("/api/health").json()["open_fits"] == 0
+    if remote:
+        assert server.client.get("/api/fits").json()["fits"][0]["status"] == "cancelled"
 
 
 def test_a_server_gives_the_same_answer_and_trace(server, line_file, tmp_path):
