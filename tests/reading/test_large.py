@@ -171,3 +171,18 @@ def test_a_small_file_loads_no_heavy_library():
         "print({'pyarrow', 'python_calamine'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("cell", ["0x10", "0X1F"])
+def test_a_hexadecimal_deep_among_whole_numbers_is_refused(cell):
+    content = lines("{x},100{x}")
+    content[9_000] = f"1,{cell}"
+    with pytest.raises(metrofit.InputError, match=f"Line 9001, column 1: '{cell}'"):
+        read("\n".join(content))
+
+
+@pytest.mark.parametrize("count", [5, COUNT])
+def test_a_nan_with_its_cause_is_a_gap_at_any_length(count):
+    content = lines("{x},{y}")[:count]
+    content[count // 2] = "1,-nan(ind)"
+    assert read("\n".join(content)).skipped == [count // 2 + 1]

@@ -25,6 +25,7 @@ from metrofit.inputs.reading.values import Field, Piece, Values
 
 _WORTHWHILE = 200_000  # bytes; fewer are read in less time than Arrow takes to import
 _THREADS = 4
+_TEXT = "string"  # Arrow's name for the type
 _ZONED = re.compile(r":[\d.]+(?:Z|[-+][\d:]+)$")
 _NOT_A_POINT = rf"^\s*(?:[#%!]|//|$|(?:{SUMMARY.pattern})\s*$)"
 
@@ -57,14 +58,17 @@ def _decimals(fields: list[Field]) -> set[str]:
 
 
 def _read_block(table: Table, block: Block, fields: list[Field], by: Column | None) -> list[Piece]:
-    types = [_arrow_type(table, field) for field in fields]
+    types = [_arrow_type(table, block, field) for field in fields]
     if values := _read_clean(table, block, fields, types, by):
         return [values]
     if sifted := sift(table, block, fields):
         values = _read_clean(table, sifted.usual, fields, types, by)
     if not values:
         usual = sifted.usual if sifted else block
-        types = [_type_or_text(table, usual, field) for field in fields]
+        types = [
+            each if _parse(table, usual, {field.column: each}, [field]) else _TEXT
+            for field, each in zip(fields, types, strict=True)
+        ]
         values = _read_clean(table, usual, fields, types, by)
     if not values:
         return [block]
@@ -74,10 +78,8 @@ def _read_block(table: Table, block: Block, fields: list[Field], by: Column | No
 def _read_clean(
     table: Table, block: Block, fields: list[Field], types: list[Any], by: Column | None
 ) -> Values | None:
-    import pyarrow as pa
-
     labels = next(column for column in table.columns if column.kind != "empty")
-    texts = dict.fromkeys([labels, *([by] if by else [])], pa.string())
+    texts = dict.fromkeys([labels, *([by] if by else [])], _TEXT)
     typed = {field.column: each for field, each in zip(fields, types, strict=True)}
     cells = _parse(table, block, texts | typed, fields)
     if cells is None or _may_hold_notes(table, cells[labels]):
@@ -92,23 +94,23 @@ def _read_clean(
     return Values(np.arange(block.line, block.line + block.height), numbers, groups)
 
 
-def _arrow_type(table: Table, field: Field) -> Any:
+def _arrow_type(table: Table, block: Block, field: Field) -> Any:
     import pyarrow as pa
 
-    if isinstance(field.notation, Dates):
-        zoned = any(map(_ZONED.search, table.samples[field.column.position][:1]))
-        return pa.timestamp("us", "UTC" if zoned else None)
-    if isinstance(field.notation, Numbers) and not field.notation.unit:
-        return pa.float64() if field.notation.decimal else pa.int64()
-    return pa.string()
+    match field.notation:
+        case Dates():
+            zoned = any(map(_ZONED.search, table.samples[field.column.position][:1]))
+            return pa.timestamp("us", "UTC" if zoned else None)
+        case Numbers(unit="", decimal=None):
+            return _TEXT if _may_hold_hexadecimals(bytes(block.content)) else pa.int64()
+        case Numbers(unit=""):
+            return pa.float64()
+    return _TEXT
 
 
-def _type_or_text(table: Table, block: Block, field: Field) -> Any:
-    """Fall back on text if Arrow cannot convert this block's cells."""
-    import pyarrow as pa
-
-    wanted = _arrow_type(table, field)
-    return wanted if _parse(table, block, {field.column: wanted}, [field]) else pa.string()
+def _may_hold_hexadecimals(text: bytes) -> bool:
+    """Arrow would read 0x10 as 16. One letter is found much faster than a pair."""
+    return any(letter in text and b"0" + letter in text for letter in (b"x", b"X"))
 
 
 def _parse(
@@ -152,7 +154,7 @@ def _may_hold_notes(table: Table, labels: Any) -> bool:
     """Whether a row may be a comment or a total, going by the table's first column."""
     from pyarrow import compute
 
-    if labels.type != "string":  # A gap here makes a later column's word the row's label.
+    if labels.type != _TEXT:  # A gap here makes a later column's word the row's label.
         return labels.null_count > 0 and any(column.kind == "text" for column in table.columns)
     matches = compute.match_substring_regex(labels, _NOT_A_POINT, ignore_case=True)
     return bool(compute.any(matches).as_py())
@@ -160,7 +162,7 @@ def _may_hold_notes(table: Table, labels: Any) -> bool:
 
 def _as_floats(cells: Any, field: Field) -> Array:
     """Return numbers as they are and dates as seconds, with NaN for a gap."""
-    if cells.type == "string":
+    if cells.type == _TEXT:
         coded = cells.combine_chunks().dictionary_encode()
         distinct = [_value(cell.strip(PADDING), field) for cell in coded.dictionary.to_pylist()]
         return np.asarray(np.take(distinct, coded.indices))

@@ -16,7 +16,8 @@ _SHEET_ERROR = (
     r"(?:#(?:N/?[ABDV]|\u041d/\u0414|[¡¿]?(?-i:[A-ZÀ-Þ\u0410-\u042f/0]{3,})[!?])|Err:5\d\d)"
 )
 _MISSING = re.compile(
-    rf"|-+|[.?]|n[./]?a\.?|-?nan|nat|<na>|null|none|nil|missing|\\n|{_SHEET_ERROR}", re.I
+    rf"|-+|[.?]|n[./]?a\.?|-?nan(?:\(\w*\))?|nat|<na>|null|none|nil|missing|\\n|{_SHEET_ERROR}",
+    re.I,
 )
 _NEARLY = re.compile(r"[-+<>≤≥~≈=( ]*[.,]?\d[-+\d.,()*±?/ eE]*|[-+]?(?:inf|infinity|∞)", re.I)
 _RULE = re.compile(r"[-=_*+:~| ─━═]*")
