@@ -119,10 +119,12 @@ def test_a_two_digit_year_is_from_1969_to_2068(form):
     assert (points.x.tolist(), points.x_origin) == ([36_160, 0], "1969-03-13")
 
 
-@pytest.mark.parametrize("cell", ["32-Mar-21", "31 Feb 2021", "2021-13-01", "2021-03-04 25:00"])
+@pytest.mark.parametrize(
+    "cell", ["32-Mar-21", "31 Feb 2021", "2021-13-01", "2021-03-04 25:00", "2021-03-04 13:00 AM"]
+)
 def test_a_date_that_does_not_exist_is_refused(cell):
-    with pytest.raises(metrofit.InputError, match=f"Line 2, column 0: '{cell}' is not a date"):
-        read(f"1 Mar 2021,1\n{cell},2\n3 Mar 2021,3\n")
+    with pytest.raises(metrofit.InputError, match=f"Line 3, column 't': '{cell}' is not a date"):
+        read(f"t,h\n1 Mar 2021,1\n{cell},2\n3 Mar 2021,3\n")
 
 
 @pytest.mark.parametrize(
@@ -211,6 +213,7 @@ def test_midnight_is_seen_in_few_rows_and_with_the_newest_first(times):
     [
         *("Mar-2{n}", "{n}-Mar", "{n} mars 2021", "2021年3月{n}日", "00:0{n}.5"),
         *("2021-03-0{n} 14:30 CET", "Thu Mar {n} 14:30:00 2021"),
+        *("{n} de marzo de 2021", "{n} марта 2021", "Mar {n} 2021 at 2:30", "2021-03-0{n}_14:30"),
     ],
 )
 def test_dates_that_cannot_be_read_are_not_passed_over(cell):
@@ -236,7 +239,22 @@ def test_a_part_of_a_value_is_not_taken_for_the_whole(template, words):
         read(rows(template))
 
 
-@pytest.mark.parametrize("labels", ["m F M m F", "1A 2B 1C 2A 1B", "1A 1C 2A 2C 1F", "V V V V V"])
+@pytest.mark.parametrize(
+    "labels", ["m F M m F", "1A 2B 1C 2A 1B", "1A 1C 2A 2C 1F", "V V V V V", "uM µM μM uM uM"]
+)
 def test_labels_are_not_mixed_units(labels):
     table = zip(labels.split(), X, Y, strict=True)
     assert lists(read("".join(f"{label},{x},{y},{label}\n" for label, x, y in table))) == (X, Y)
+
+
+@pytest.mark.parametrize("label", ["{n}-ctrl-2021", "{n} Main St 2001", "{n} Ford 2019"])
+def test_a_label_with_a_year_is_no_date(label):
+    assert lists(read("name,t,h\n" + rows(f"{label},{{x}},{{y}}\n"))) == (X, Y)
+
+
+def test_named_amounts_after_a_month_are_not_its_years():
+    assert read("month sales cost\nJan 1950 1.5\nFeb 2010 2.5\n").x.tolist() == [1950, 2010]
+
+
+def test_lengths_of_time_may_start_again():
+    assert read("48:00,1\n24:00,2\n0:00,3\n" * 2).x.tolist() == [2, 1, 0] * 2

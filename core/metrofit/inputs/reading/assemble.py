@@ -98,6 +98,8 @@ def _complete_rows(fields: list[Field], values: Values) -> Mask:
 
 def _check_midnight(table: Table, seconds: Array, lines: Indexes) -> None:
     """Refuse times of day that start again at midnight, be the newest last or first."""
+    if seconds.max() > timeline.DAY:  # These are lengths of time.
+        return
     steps = np.diff(seconds)
     onward = steps if np.sign(steps).sum() >= 0 else -steps
     back = np.flatnonzero(onward < 0)

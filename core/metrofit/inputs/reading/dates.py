@@ -44,10 +44,14 @@ _TIME_OF_DAY = re.compile(
     r"(?: ?(?P<half>[ap])\.?m\.?)?",
     re.I,
 )
+_FOREIGN_MONTH = (
+    r"(?:j[aä]n|gen|ene|f[eé][bv]|m[aä]r|maa|mrt|a[bpv]r|ma[gijy]|mei|ju[iln]|giu|lug|a[gou][goû]"
+    r"|se[pt]|o[cktu]t|nov|d[eéi][csz]|[^\x00-\xff])[^\W\d]*\.?"
+)
 _UNREAD = re.compile(
     rf"{MONTH}[- ]\d\d|\d\d?[- ]{MONTH}"  # Mar-21 may be a day or a month
-    r"|\d\d?\.?[- ]\D{3,17}[- ](?:19|20)\d\d(?: .*)?|\d{4}[年년].+"  # in another language
-    r"|\d[-/.\d]{7,9}[ T]\d\d?:\d\d.*|\w{3} \w{3} .*:\d\d .*\d{4}"  # as with a zone's name
+    rf"|\d\d?\.?[- ]+(?:de )?{_FOREIGN_MONTH}[- ]+(?:de )?(?:19|20)\d\d(?: .*)?|\d{{4}}[年년].+"
+    rf"|(?:\d[-/.\d]{{7,9}}[ T_]|{_WEEKDAY}(?:\d+ )?{MONTH} +\d.*)\d\d?:\d\d.*"  # as with CET
     r"|\d\d:\d\d[.,]\d+",  # all that a spreadsheet shows of a precise time
     re.I,
 )
@@ -116,6 +120,8 @@ class Times:
             return None
         hours = int(found["hours"])
         if found["half"]:
+            if hours > (23 if found["half"].lower() == "p" else 12):
+                return None
             hours = hours % 12 + 12 * (found["half"].lower() == "p")
         seconds = float((found["seconds"] or "0").replace(",", "."))
         return 3600 * hours + 60 * int(found["minutes"]) + seconds

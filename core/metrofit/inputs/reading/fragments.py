@@ -14,7 +14,9 @@ def check_whole(table: Table, column: Column, role: Role, by: Column | None) -> 
     """Refuse to guess a column that holds only a part of each value."""
     units = _mixed_units(table, column, by)
     if units:
-        problem = f"is in both {quote(units[0])} and {quote(units[1])}. Convert it to one unit"
+        problem = (
+            f"seems to be in both {quote(units[0])} and {quote(units[1])}. Convert it to one unit"
+        )
     elif table.grid.aligned and _ends_a_date(table, column):
         problem = "seems to be part of a date. Separate the columns by tabs or commas"
     else:
@@ -25,7 +27,8 @@ def check_whole(table: Table, column: Column, role: Role, by: Column | None) -> 
 def _mixed_units(table: Table, column: Column, by: Column | None) -> list[str]:
     """Return the next column's cells, if they are multiples of one unit, as a meter writes them."""
     for beside in table.columns[column.position + 1 :][:1]:
-        units = list(dict.fromkeys(table.samples[beside.position]))
+        spelt = {re.sub("^[uμ]", "µ", cell): cell for cell in table.samples[beside.position]}
+        units = list(spelt.values())
         bases = {found and found[1] for found in map(_PREFIXED.fullmatch, units)}
         if beside != by and len(units) > 1 and len(bases) == 1 and None not in bases:
             return units
@@ -34,6 +37,8 @@ def _mixed_units(table: Table, column: Column, by: Column | None) -> list[str]:
 
 def _ends_a_date(table: Table, column: Column) -> bool:
     """Whether a column is the years after a month's name, or the zones after a time."""
+    if column.name and not re.search("year|zone|tz|offset", column.name, re.I):
+        return False
     before = table.columns[: column.position]
     if _holds(table, column, r"(?:19|20)\d\d,?"):
         return any(_holds(table, other, MONTH) for other in before[-2:])

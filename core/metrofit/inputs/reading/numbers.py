@@ -105,7 +105,8 @@ class Numbers(NamedTuple):
     def complaint(self, cell: str) -> str:
         """Say why a cell cannot be read."""
         if self.unit and is_number(split_unit(cell)[0]):
-            return f"is not in {quote(self.unit)}, as the rest of the column is. Correct it"
+            problem = f"is not in {quote(self.unit)}, as the rest of the column is"
+            return f"{problem}. Correct it, or choose another column"
         if split_unit(cell)[1]:
             return "has a unit, unlike the rest of the column. Correct it"
         if any(map(math.isinf, readings(cell).values())):

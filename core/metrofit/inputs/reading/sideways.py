@@ -17,7 +17,8 @@ def upright(grid: Grid) -> Grid:
         return grid
     rows = [cells for _, cells in grid.head if not is_blank(cells) and not is_comment(cells)]
     named = [_name_apart(cells) for cells in rows]
-    if len({cells[0] for cells in named}) == len(rows):  # T=20 and T=30 are whole names.
+    # T=20 is a whole name if another row has T=30, or if the 20 would be one value too many.
+    if len({cells[0] for cells in named}) == len(rows) and _runs_across(named):
         rows = named
     if not _runs_across(rows):
         return grid
