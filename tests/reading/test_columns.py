@@ -258,3 +258,71 @@ def test_named_amounts_after_a_month_are_not_its_years():
 
 def test_lengths_of_time_may_start_again():
     assert read("48:00,1\n24:00,2\n0:00,3\n" * 2).x.tolist() == [2, 1, 0] * 2
+
+
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [
+        ("date,time,half", "%Y-%m-%d,%I:%M,%p"),
+        ("when,", "%m/%d/%Y %I:%M:%S,%p"),
+        ("Year,Month,Day,Hour", "%Y,%m,%d,%H"),
+        ("Day,Month,Year,Time", "%d,%b,%Y,%H:%M"),
+        ("id,YEAR,MO,DY,HR,MN,AM/PM", "7,%Y,%m,%d,%I,%M,%p"),
+        ("date,year,month,day", "%Y-%m-%dT%H:%M,%Y,%m,%d"),
+    ],
+)
+def test_a_moment_is_joined_from_its_parts(header, form):
+    points = read(f"{header},h\n" + "".join(f"{moment:{form}},1.5\n" for moment in MOMENTS))
+    assert (lists(points), points.x_origin) == (
+        ([10.5, 0, 28.25], [1.5] * 3),
+        "2021-03-04T06:00:00",
+    )
+
+
+def test_am_and_pm_complete_only_a_twelve_hour_clock():
+    points = read("time,half,h\n12:00,am,1\n6:00,am,2\n12:00,pm,3\n3:00,,4\n6:00,pm,5\n")
+    assert (points.x.tolist(), points.skipped) == ([0, 0.25, 0.5, 0.75], [5])
+    assert "Joined x with column 'half'" in str(points)
+    assert read("time,shift,h\n9:00,PM,1\n15:00,PM,2\n").x.tolist() == [0, 0.25]
+    assert read("date,shift,h\n2021-03-04,AM,1\n2021-03-05,PM,2\n").x.tolist() == [0, 1]
+
+
+MONTHLY = "year,month,decimal date,h\n2020,12,2020.96,1\n2021,1,2021.04,2\n2021,2,2021.12,3\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "x", "labels"),
+    [
+        (MONTHLY, {}, [0, 31, 62], ("Date", "h")),
+        (MONTHLY, {"y": "h"}, [0, 31, 62], ("Date", "h")),
+        (MONTHLY, {"x": "year"}, [2020, 2021, 2021], ("year", "h")),
+        ("month,year,h\nJan,2021,1\nFeb,2021,2\n", {}, [0, 31], ("Date", "h")),
+        ("day,month,year,h\n4,3,2021,1\n5,3,2021,2\n", {}, [4, 5], ("day", "h")),
+        ("year,month,day\n2020,4,2\n2021,3,26\n", {"y": "day"}, [2020, 2021], ("year", "day")),
+        ("year,month\n2020,4\n2021,3\n", {}, [2020, 2021], ("year", "month")),
+        ("year,day,h\n2020,4,1\n2021,3,2\n", {}, [2020, 2021], ("year", "day")),
+        ("year,month,day,t,h\n2021,3,4,6:00,1\n2021,3,5,0:00,2\n", {}, [0, 0.75], ("Date", "h")),
+        ("month,day,t,h\n3,4,6:00,1\n3,4,12:00,2\n", {}, [0, 0.25], ("t", "h")),
+        ("year,month,t,h\n2021,3,2021-03-04,1\n2021,4,2021-04-02,2\n", {}, [0, 29], ("t", "h")),
+        ("year,month,x,y\n2021,3,7,1\n2022,4,8,2\n", {}, [7, 8], ("x", "y")),
+        ("t,h,month,day\n1,2,4,30\n2,3,5,1\n", {}, [1, 2], ("t", "h")),
+    ],
+)
+def test_a_calendar_is_x_unless_one_part_is_meant(content, options, x, labels):
+    points = read(content, **options)
+    assert (points.x.tolist(), (points.x_label, points.y_label)) == (x, labels)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("month,day,h\n4,30,1\n5,1,2\n", "'day' make a date that lacks a four"),
+        ("year,month,day,h\n2021,1,28,1\n2021,2,29,2\n", "Line 3, column 'day': '29' makes no"),
+        ("year,month,h\n" + rows("2020,{n},1\n") + "2021,13,1\n", "Line 7, column 'month': '13'"),
+        ("t,half,h\n" + rows("{n}:00,AM,1\n") + "6:00,PN,1\n", "'PN' is neither AM nor PM"),
+        ("t,half,h\n10:00,PM,1\n11:00,PM,2\n12:00,AM,3\n", "Line 4: the times seem to pass"),
+    ],
+)
+def test_parts_that_make_no_moment_are_refused(content, words):
+    with pytest.raises(metrofit.InputError, match=words):
+        read(content)

@@ -186,3 +186,8 @@ def test_a_nan_with_its_cause_is_a_gap_at_any_length(count):
     content = lines("{x},{y}")[:count]
     content[count // 2] = "1,-nan(ind)"
     assert read("\n".join(content)).skipped == [count // 2 + 1]
+
+
+def test_a_long_calendar_is_joined():
+    text = "year,month,day,time,half,h\n" + "\n".join(lines("{moment:%Y,%b,%d,%I:%M,%p},{y}"))
+    assert lists(read(text)) == lists(read("\n".join(lines("{date},{y}"))))

@@ -2,7 +2,7 @@
 
     source     any format as a `Grid` of cells (`separators`, `workbook`, `json_tables`, `sideways`)
     table      the grid's columns, and where its rows start (`layout`, `header`)
-    roles      which columns are x, y and their errors (`names`, `fragments`)
+    roles      which columns are x, y and their errors (`names`, `moments`, `fragments`)
     notation   how each writes its values (`numbers`, `dates`)
     rows       every row as a point, a gap or a fault (`bulk` and `sifting` are its shortcut)
     assemble   the `Points`, with an account of the above

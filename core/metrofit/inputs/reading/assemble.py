@@ -4,11 +4,13 @@ from collections import defaultdict
 
 import numpy as np
 
-from metrofit.arrays import Array, Indexes, Mask
+from metrofit.arrays import Mask
 from metrofit.errors import InputError
 from metrofit.inputs import timeline
+from metrofit.inputs.reading import moments
 from metrofit.inputs.reading.cells import is_missing
-from metrofit.inputs.reading.notation import find_notation
+from metrofit.inputs.reading.dates import Halves, Months
+from metrofit.inputs.reading.notation import Notation, find_notation
 from metrofit.inputs.reading.options import ERROR_ROLES, ReadOptions, Role
 from metrofit.inputs.reading.points import Points
 from metrofit.inputs.reading.roles import Roles, assign_roles
@@ -16,6 +18,8 @@ from metrofit.inputs.reading.rows import read_rows
 from metrofit.inputs.reading.table import Table, too_many_rows
 from metrofit.inputs.reading.values import Field, Values
 from metrofit.limits import MAX_GROUPS, MAX_POINTS
+
+_WORDED: dict[moments.Part, Notation] = {"month": Months(), "half": Halves()}
 
 
 def take_points(table: Table, options: ReadOptions) -> Points:
@@ -37,8 +41,11 @@ def take_groups(
 
 def _read(table: Table, roles: Roles, options: ReadOptions) -> tuple[Points, list[str]]:
     fields = [_field(table, roles, role, options) for role in roles.columns]
-    if roles.clock:
-        fields.append(Field(roles.clock, find_notation(table, roles.clock, options), False))
+    others = dict(list(roles.parts.items())[1:])
+    fields += [
+        Field(column, _WORDED.get(part) or find_notation(table, column, options), False)
+        for part, column in others.items()
+    ]
     values = read_rows(table, fields, roles.by, options)
     if table.gap is not None:
         values.numbers[values.numbers == table.gap] = np.nan
@@ -54,10 +61,9 @@ def _read(table: Table, roles: Roles, options: ReadOptions) -> tuple[Points, lis
     x, origin = lists.get("x"), None
     if x is None:
         x = np.flatnonzero(kept).astype(np.float64) + 1
-    elif (kind := roles.columns["x"].kind) in ("date", "time"):
-        if kind == "time":
-            _check_midnight(table, x, lines)
-        x, origin = timeline.from_earliest(x + numbers[-1] if roles.clock else x)
+    elif roles.parts:
+        parts = dict(zip(roles.parts, [x, *numbers[len(lists) :]], strict=True))
+        x, origin = timeline.from_earliest(moments.join(table, roles.parts, parts, lines))
     points = Points(
         x,
         lists["y"],
@@ -70,7 +76,7 @@ def _read(table: Table, roles: Roles, options: ReadOptions) -> tuple[Points, lis
         skipped=values.lines[~kept].tolist(),
         sheet=table.grid.sheet,
         noun=table.grid.noun,
-        remarks=[f"The times are from {roles.clock.mention}."] if roles.clock else [],
+        remarks=[f"Joined x with {moments.mention_all(others.values())}."] if others else [],
     )
     groups = [group for group, keep in zip(values.groups, kept, strict=False) if keep]
     return _without_unusable_guesses(points), groups
@@ -94,18 +100,6 @@ def _complete_rows(fields: list[Field], values: Values) -> Mask:
         gaps = set(filter(is_missing, set(values.groups))) - {"none", "None"}  # a control group
         kept &= np.array([group not in gaps for group in values.groups])
     return kept
-
-
-def _check_midnight(table: Table, seconds: Array, lines: Indexes) -> None:
-    """Refuse times of day that start again at midnight, be the newest last or first."""
-    if seconds.max() > timeline.DAY:  # These are lengths of time.
-        return
-    steps = np.diff(seconds)
-    onward = steps if np.sign(steps).sum() >= 0 else -steps
-    back = np.flatnonzero(onward < 0)
-    if len(back) and (onward[back] < -timeline.DAY / 2).all():
-        place = table.grid.at(lines[back[0] + 1])
-        raise InputError(f"{place}: the times seem to pass midnight. Give each its date.")
 
 
 def _without_unusable_guesses(points: Points) -> Points:

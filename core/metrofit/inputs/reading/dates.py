@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from metrofit.inputs.reading.numbers import plain
+from metrofit.inputs.reading.numbers import Numbers, plain
 from metrofit.inputs.timeline import DAY, to_seconds
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -15,6 +15,7 @@ MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_HALF = r"(?P<half>[ap])\.?m\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 
 # 21-03-04 is left out, since its year may be at either end.
@@ -41,7 +42,7 @@ _ZONED = re.compile(
 )
 _TIME_OF_DAY = re.compile(
     r"(?P<hours>\d{1,4}):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?"
-    r"(?: ?(?P<half>[ap])\.?m\.?)?",
+    rf"(?: ?{_HALF})?",
     re.I,
 )
 _FOREIGN_MONTH = (
@@ -130,6 +131,31 @@ class Times:
         return "is not a time. Write it like 14:30:00"
 
 
+class Months:
+    """Months in a column of their own, by name or by number."""
+
+    def read(self, cell: str) -> float | None:
+        return _month(cell) if re.fullmatch(MONTH, cell, re.I) else Numbers(".").read(cell)
+
+    def complaint(self, cell: str) -> str:
+        return "is not a month. Write it like 3 or Mar"
+
+
+class Halves:
+    """AM and PM in a column of their own, as the seconds at which each begins."""
+
+    def read(self, cell: str) -> float | None:
+        found = re.fullmatch(_HALF, cell, re.I)
+        return DAY / 2 * (found["half"].lower() == "p") if found else None
+
+    def complaint(self, cell: str) -> str:
+        return "is neither AM nor PM. Correct it"
+
+
+def _month(text: str) -> int:
+    return int(text) if text.isdecimal() else _MONTHS.index(text[:3].lower()) + 1
+
+
 def _parts(cell: str) -> tuple[str, str]:
     """Part the day from its time. A column repeats both, so each is read only once."""
     day, *time = _BEFORE_CLOCK.split(plain(cell), 1)
@@ -156,8 +182,7 @@ def _midnight(text: str, day_first: bool | None) -> float | None:
 def _seconds(year: str, month: str, day: str) -> float | None:
     century = 0 if len(year) == 4 else 2000 if int(year) < _CENTURY_TURN else 1900
     try:
-        number = int(month) if month.isdecimal() else _MONTHS.index(month[:3].lower()) + 1
-        return to_seconds(datetime(century + int(year), number, int(day)))
+        return to_seconds(datetime(century + int(year), _month(month), int(day)))
     except ValueError:
         return None
 

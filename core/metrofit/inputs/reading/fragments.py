@@ -26,13 +26,11 @@ def check_whole(table: Table, column: Column, role: Role, by: Column | None) -> 
 
 def _mixed_units(table: Table, column: Column, by: Column | None) -> list[str]:
     """Return the next column's cells, if they are multiples of one unit, as a meter writes them."""
-    for beside in table.columns[column.position + 1 :][:1]:
-        spelt = {re.sub("^[uμ]", "µ", cell): cell for cell in table.samples[beside.position]}
-        units = list(spelt.values())
-        bases = {found and found[1] for found in map(_PREFIXED.fullmatch, units)}
-        if beside != by and len(units) > 1 and len(bases) == 1 and None not in bases:
-            return units
-    return []
+    if (beside := table.after(column)) is None or beside == by:
+        return []
+    units = {re.sub("^[uμ]", "µ", cell): cell for cell in table.samples[beside.position]}
+    bases = {found and found[1] for found in map(_PREFIXED.fullmatch, units)}
+    return list(units.values()) if len(units) > 1 and len(bases) == 1 and None not in bases else []
 
 
 def _ends_a_date(table: Table, column: Column) -> bool:

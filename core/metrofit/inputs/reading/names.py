@@ -65,6 +65,10 @@ def names_time(column: Column) -> bool:
     return bool(_TIME.fullmatch(stem(column.name))) and not re.match(r"T\b", column.name)
 
 
+def names_decimal_date(column: Column) -> bool:
+    return bool(re.fullmatch(r"dec(?:imal)?(?:date|year)|(?:date|year)decimal", stem(column.name)))
+
+
 def names_errors(column: Column) -> bool:
     """Whether a name, such as `sd`, says errors without saying whose."""
     return bool(re.fullmatch(_ERROR, stem(column.name)))

@@ -4,7 +4,14 @@ import re
 from collections.abc import Callable
 
 from metrofit.errors import InputError
-from metrofit.inputs.reading.dates import Dates, Times, has_two_dates, shown_day_first
+from metrofit.inputs.reading.dates import (
+    Dates,
+    Halves,
+    Months,
+    Times,
+    has_two_dates,
+    shown_day_first,
+)
 from metrofit.inputs.reading.numbers import (
     Numbers,
     has_two_values,
@@ -15,7 +22,7 @@ from metrofit.inputs.reading.numbers import (
 from metrofit.inputs.reading.options import Decimal, ReadOptions
 from metrofit.inputs.reading.table import Column, Table, shared_unit
 
-Notation = Numbers | Dates | Times
+Notation = Numbers | Dates | Times | Months | Halves
 
 
 class UnsettledError(Exception):

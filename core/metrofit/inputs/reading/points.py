@@ -32,7 +32,10 @@ class Points:
 
     @property
     def x_label(self) -> str | None:
-        return self.columns["x"].label if "x" in self.columns else "Row"
+        if "x" not in self.columns:
+            return "Row"
+        joined = self.x_origin and self.columns["x"].kind == "number"  # from year, month and day
+        return "Date" if joined else self.columns["x"].label
 
     @property
     def y_label(self) -> str | None:

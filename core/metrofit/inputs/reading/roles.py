@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from metrofit.errors import InputError
 from metrofit.inputs.reading import names
-from metrofit.inputs.reading.dates import has_time_of_day
 from metrofit.inputs.reading.fragments import check_whole
+from metrofit.inputs.reading.moments import Parts, find_calendar, find_clock, find_parts
 from metrofit.inputs.reading.numbers import readings
 from metrofit.inputs.reading.options import NO_COLUMN, ROLES, ReadOptions, Role
 from metrofit.inputs.reading.table import Column, Table
@@ -20,7 +20,7 @@ _SMALL = 0.3  # beside the values, for a column without a name to look like thei
 class Roles(NamedTuple):
     columns: dict[Role, Column]  # without x if that is the row number
     guessed: frozenset[Role]
-    clock: Column | None  # the times that go with x's dates
+    parts: Parts  # of x, if it is a date or a time
     by: Column | None
 
 
@@ -34,7 +34,13 @@ def assign_roles(table: Table, options: ReadOptions, by: str | int | None = None
     }
     free = [c for c in table.columns[:_CONSIDERED] if c not in (group, *taken.values())]
     wanted = [role for role in ROLES[:2] if role not in said]
-    taken |= _guess_axes(table, _candidates(table, free, len(wanted)), taken, wanted)
+    calendar = find_calendar(table)
+    candidates = _beside_calendar(_candidates(table, free, len(wanted)), calendar, wanted)
+    joined: Parts = {}
+    if "x" in wanted and _leads(calendar, candidates, len(wanted)):
+        x, joined = _calendar_as_x(table, calendar, free, candidates)
+        taken |= {"x": x} if x else {}
+    taken |= _guess_axes(table, candidates, taken, [role for role in wanted if role not in taken])
     for role in wanted:
         if role in taken:
             check_whole(table, taken[role], role, group)
@@ -43,7 +49,8 @@ def assign_roles(table: Table, options: ReadOptions, by: str | int | None = None
         if role not in said and (found := _guess_errors(spare, taken.get(owner), owner)):
             taken[role] = found
     ordered = {role: taken[role] for role in ROLES if role in taken}
-    return Roles(ordered, frozenset(taken.keys() - said), _clock(table, taken.get("x")), group)
+    parts = find_parts(table, taken["x"], joined) if "x" in taken else {}
+    return Roles(ordered, frozenset(taken.keys() - said), parts, group)
 
 
 def _declines(table: Table, choice: str | int) -> bool:
@@ -53,7 +60,7 @@ def _declines(table: Table, choice: str | int) -> bool:
 
 def _candidates(table: Table, free: list[Column], count: int) -> list[Column]:
     """Pass over what is seldom an axis, for as long as enough columns are left."""
-    clocks = {_clock(table, column) for column in table.columns}
+    clocks = {find_clock(table, column) for column in table.columns}
     columns = [c for c in free if c not in clocks and c.kind not in ("text", "empty")]
     unreadable = [c for c in free if c.kind in ("text", "empty")]
     columns = sorted(columns + [c for c in unreadable if _was_meant(c, len(columns) < count)])
@@ -65,6 +72,34 @@ def _candidates(table: Table, free: list[Column], count: int) -> list[Column]:
         if len(columns) > count and _is_label(table, column, columns):
             columns.remove(column)
     return columns
+
+
+def _beside_calendar(columns: list[Column], calendar: Parts, wanted: list[Role]) -> list[Column]:
+    """Leave out year, month and day, unless y must be one of them."""
+    rest = [c for c in columns if c not in calendar.values() and not names.names_decimal_date(c)]
+    spared = "y" not in wanted or any(column.kind == "number" for column in rest)
+    return rest if calendar and spared else columns
+
+
+def _calendar_as_x(
+    table: Table, calendar: Parts, free: list[Column], rest: list[Column]
+) -> tuple[Column | None, Parts]:
+    """Return the column that stands for x, and the calendar too if x is its whole date."""
+    parts = list(calendar.values())
+    varying = [part for part in parts if part in free and not _is_constant(table, part)]
+    numbers = [part for part in varying if part.kind == "number"]
+    alone = len(varying) == len(numbers) == 1 and all(column.kind != "time" for column in rest)
+    if varying and not alone and all(part in free for part in parts):
+        return parts[0], calendar
+    return next(iter(numbers), None), {}
+
+
+def _leads(calendar: Parts, rest: list[Column], count: int) -> bool:
+    """Whether year, month and day come before any other column that could be x."""
+    if not calendar or any(c in calendar.values() or names.stem(c.name) == "x" for c in rest):
+        return False
+    dated = any(column.kind == "date" for column in rest[:1])
+    return len(rest) < count or not (dated or rest[0] < min(calendar.values()))
 
 
 def _was_meant(column: Column, lacking: bool) -> bool:
@@ -103,7 +138,7 @@ def _is_label(table: Table, column: Column, columns: list[Column]) -> bool:
 
 def _is_constant(table: Table, column: Column) -> bool:
     first, *others = table.samples[column.position]
-    if any(cell != first for cell in others) or _clock(table, column):
+    if any(cell != first for cell in others) or find_clock(table, column):
         return False
     last = table.blocks[-1]
     return any(cells[column.position :][:1] == [first] for _, cells in table.grid.rows(last))
@@ -179,14 +214,3 @@ def _guess_errors(spare: list[Column], owner: Column | None, axis: str) -> Colum
         if names.names_errors_of(column, axis) and 0 < column.position - owner.position < 4:
             return column
     return None
-
-
-def _clock(table: Table, column: Column | None) -> Column | None:
-    """Find the times that stand beside a column of whole days."""
-    if column is None or column.kind != "date":
-        return None
-    if any(map(has_time_of_day, table.samples[column.position])):
-        return None
-    after = table.columns[column.position + 1 :][:1]
-    before = [c for c in table.columns[: column.position][-1:] if not c.name or names.names_time(c)]
-    return next((c for c in after + before if c.kind == "time"), None)

@@ -56,6 +56,9 @@ class Table(NamedTuple):
         """Start a message about one cell."""
         return f"{self.grid.at(line)}, {column.mention}: {quote(cell)}"
 
+    def after(self, column: Column) -> Column | None:
+        return next(iter(self.columns[column.position + 1 :]), None)
+
     def cells(self, column: Column) -> Iterator[tuple[int, str]]:
         """Yield every line's cell in one column."""
         for block in self.blocks:
