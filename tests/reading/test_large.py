@@ -191,3 +191,9 @@ def test_a_nan_with_its_cause_is_a_gap_at_any_length(count):
 def test_a_long_calendar_is_joined():
     text = "year,month,day,time,half,h\n" + "\n".join(lines("{moment:%Y,%b,%d,%I:%M,%p},{y}"))
     assert lists(read(text)) == lists(read("\n".join(lines("{date},{y}"))))
+
+
+def test_a_numbered_name_deep_in_a_file_is_no_comment():
+    content = lines("a,{x},{y}")
+    content[9_000] = content[9_000].replace("a", "#2")
+    assert read("\n".join(content)).y.tolist() == Y

@@ -16,6 +16,16 @@ B = rows()
     [
         (B, (None, None)),
         (rows("{x} {y}\r"), (None, None)),
+        (rows("{x}: {y}\n"), (None, None)),
+        ("# at 10:30\nt: h\n" + rows("{x}:\t{y}\n", ","), ("t", "h")),
+        (rows("{n}: {x} {y}\n"), (None, None)),
+        ("#1 2 3\n#name t h\n" + rows("s{n} {x} {y}\n"), ("t", "h")),
+        ("t,0,1,2,3,4\n#1,1.1,2.9,5.2,6.8,9.1\n", ("t", "#1")),
+        (rows("#{n},{x},{y}\n"), (None, None)),
+        ("Rate,1000\n\nname,t,h\n" + rows("#{n},{x},{y}\n"), ("t", "h")),
+        ("name,t,h\n#old,7,7\n" + rows("s{n},{x},{y}\n").replace("s1", "#1"), ("t", "h")),
+        ("#1 of 2 runs\n" + rows("s{n} {x} {y}\n").replace("s2", "#2"), (None, None)),
+        (f"t,h\n#7,7\n{B}" + "#8,8\n" * 9, ("t", "h")),
         (rows("{x} {y}\n", ","), (None, None)),
         (rows("{x},\t{y}\t\n"), (None, None)),
         (rows("{x}\t\t{y}\n"), (None, None)),
@@ -217,3 +227,15 @@ def test_wild_files_read_as_expected(shared_data):
         assert len(points.x) == expected["n"], name
         assert [points.x_origin or points.x[0], points.y[0]] == expected["first"], name
         assert points.y.sum() == pytest.approx(expected["sum_y"]), name
+
+
+@pytest.mark.parametrize(
+    ("content", "x"),
+    [
+        ("2021-03-04: 1\n2021-03-06: 2\n", [0, 2]),
+        ("6:00: 1\n9:00:\n12:00: 2\n18:00: 3\n", [0, 0.25, 0.5]),
+        ("1: 101 200\n2: 102 300\n", [101, 102]),
+    ],
+)
+def test_a_colon_ends_x_only_before_a_single_value(content, x):
+    assert read(content).x.tolist() == x

@@ -22,6 +22,7 @@ _MISSING = re.compile(
 _NEARLY = re.compile(r"[-+<>≤≥~≈=( ]*[.,]?\d[-+\d.,()*±?/ eE]*|[-+]?(?:inf|infinity|∞)", re.I)
 _RULE = re.compile(r"[-=_*+:~| ─━═]*")
 _COMMENT = re.compile(rf"(?!{_SHEET_ERROR}$)(?:[#%!]+|//)\s*", re.I)
+_NUMBERED = re.compile(r"#\d+|#[\dA-F]{6}")  # the second is a colour
 _LONGEST = 60  # characters of a number or a date
 
 _TOTALS = (
@@ -68,6 +69,13 @@ def is_blank(cells: list[str]) -> bool:
 
 def is_comment(cells: list[str]) -> bool:
     return bool(cells and _COMMENT.match(cells[0]))
+
+
+def is_numbered(cells: list[str]) -> bool:
+    """Whether a row is like `#2,0.5,1.1`, which may be a comment or have the name #2."""
+    if not cells or not _NUMBERED.fullmatch(cells[0]):
+        return False
+    return any(kind_of(cell) != "text" for cell in cells[1:])
 
 
 def uncommented(text: str) -> str:

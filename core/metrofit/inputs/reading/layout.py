@@ -4,7 +4,15 @@ from collections import Counter
 from typing import NamedTuple
 
 from metrofit.errors import InputError, quote
-from metrofit.inputs.reading.cells import FIGURES, VALUES, Kind, is_blank, is_comment, kind_of
+from metrofit.inputs.reading.cells import (
+    FIGURES,
+    VALUES,
+    Kind,
+    is_blank,
+    is_comment,
+    is_numbered,
+    kind_of,
+)
 from metrofit.inputs.reading.grid import Grid, Row, count_lines, some_of, with_digits
 
 _JUDGED_ROWS = 200
@@ -26,6 +34,11 @@ class Shape(NamedTuple):
         enough = sum(kind in FIGURES for kind in kinds) >= min(len(self.figures), 2)
         return len(cells) == self.width and enough and "text" not in kinds
 
+    def is_comment(self, cells: list[str]) -> bool:
+        """Among names, #2 is one more. Among numbers, it is a 2 that was commented out."""
+        named = self.figures[0] > 0 and len(cells) == self.width and is_numbered(cells)
+        return is_comment(cells) and not named
+
     def is_named_by(self, cells: list[str]) -> bool:
         return self.kinds(cells) == ["text"] * len(self.figures)
 
@@ -38,12 +51,17 @@ class Layout(NamedTuple):
 
 def find_layout(grid: Grid) -> Layout:
     filled = [row for row in grid.head if not is_blank(row.cells)]
-    rows = [row for row in filled if not is_comment(row.cells)]
-    if (shape := _usual_shape(rows)) is None:
+    shape = _usual_shape([row for row in filled if not is_comment(row.cells)])
+    if shape is None or shape.figures[0] > 0:
+        shape = _usual_shape([r for r in filled if not is_comment(r.cells) or is_numbered(r.cells)])
+    if shape is None:
         where = "The file" if grid.sheet is None else f"The sheet {quote(grid.sheet)}"
         cut = len(grid.opening) < len(grid.content)
         scope = f" in its first {count_lines(grid.opening):,} lines" if cut else ""
         raise InputError(f"{where} has no rows of numbers{scope}. Give one point a row: 1.5, 20.")
+    rows = [row for row in filled if not shape.is_comment(row.cells)]
+    if len(rows) > 1 and _numbers_columns(filled, rows[0], shape):
+        del rows[0]
     start = 0 if grid.names else _first_row(rows, shape)
     return Layout(shape, [row for row in filled if row.line < rows[start].line], rows[start:])
 
@@ -58,6 +76,12 @@ def _usual_shape(rows: list[Row]) -> Shape | None:
             weight = 1 if len(figures) == 1 else 4 if figures[0] else 6
             weights[Shape(len(cells), figures)] += weight
     return weights.most_common(1)[0][0] if weights else None
+
+
+def _numbers_columns(filled: list[Row], first: Row, shape: Shape) -> bool:
+    """Whether the first row is the comment `#1 2 3` above a header."""
+    below = next((row.cells for row in filled if row.line > first.line), [])
+    return is_numbered(first.cells) and len(below) == shape.width and shape.is_named_by(below)
 
 
 def _first_row(rows: list[Row], shape: Shape) -> int:

@@ -14,7 +14,6 @@ from metrofit.inputs.reading.cells import (
     SUMMARY,
     TOTAL,
     is_blank,
-    is_comment,
     is_missing,
     kind_of,
     label_of,
@@ -68,7 +67,11 @@ class _Reader:
         """Return a row's values, with NaN for each gap, or `None` if it is no row of the table."""
         label = label_of(row.cells)
         if not label[:1].isdigit():
-            if is_blank(row.cells) or is_comment(row.cells) or TOTAL.fullmatch(label):
+            if (
+                is_blank(row.cells)
+                or self._table.shape.is_comment(row.cells)
+                or TOTAL.fullmatch(label)
+            ):
                 return None
             if len(row.cells) == 1 and " " in label and self._table.columns[0].kind == "text":
                 return None  # a sentence, where a row would have a name and then its values

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from metrofit.errors import InputError
-from metrofit.inputs.reading.cells import VALUES, is_comment, kind_of
+from metrofit.inputs.reading.cells import VALUES, is_comment, is_numbered, kind_of
 from metrofit.inputs.reading.content import Content
 from metrofit.inputs.reading.grid import GAPS, SPACES, WHOLE, Grid, Row, some_of, with_digits
 from metrofit.inputs.reading.numbers import split_unit
@@ -14,6 +14,8 @@ from metrofit.inputs.reading.options import Decimal
 # A tie goes to the earlier. The comma is last since it also occurs inside numbers.
 _SEPARATORS = ("\t", ";", "|", SPACES, GAPS, ",")
 _DECLARED = re.compile(rb'"?sep=([^\w\s"]|\t)"?\n')  # Excel's first line
+_PAIR = re.compile(r"(.{1,40}?):[ \t]+(\S+(?: [^\d\s]+)?)")  # y may have a unit
+_COLON = re.compile(rb":(?:[ \t]+|$)", re.M)
 _SCORED_ROWS = 60
 
 
@@ -28,6 +30,8 @@ def split_text(content: Content, decimal: Decimal | None) -> Grid:
     if declared := _DECLARED.match(content):
         return Grid(content[declared.end() - 1 :], declared[1].decode("latin-1"))
     whole = Grid(content, WHOLE)
+    if _holds_pairs(whole):
+        return Grid(_COLON.sub(b"\t", content), "\t")
     head = str(whole.opening, "latin-1").replace("\t", f"\t{GAPS}")  # tabs may also align
     grids = [Grid(content, each) for each in _SEPARATORS if each in head]
     scored = ((_score(grid), grid) for grid in grids)
@@ -39,12 +43,19 @@ def split_text(content: Content, decimal: Decimal | None) -> Grid:
     return whole if decimal_commas or alone > 2 * score.characters else best
 
 
+def _holds_pairs(whole: Grid) -> bool:
+    """Whether most lines are like `0: 1.1`, where the colon ends x and is no part of a time."""
+    lines = [cells[0] for _, cells in with_digits(whole.head) if not is_comment(cells)]
+    pairs = [found.groups() for found in map(_PAIR.fullmatch, lines) if found]
+    return 2 * sum(all(map(_is_value, pair)) for pair in pairs) > len(lines)
+
+
 def _score(grid: Grid) -> _Score:
     rows = _head(grid)
     by_width: Counter[int] = Counter()
     for _, cells in some_of(with_digits(rows), _SCORED_ROWS):
         parted = grid.separator == WHOLE or sum(map(bool, cells)) > 1 or _is_column(grid, cells)
-        if parted and not is_comment(cells):
+        if parted and (not is_comment(cells) or is_numbered(cells)):
             values = sum(len(cell) + 1 for cell in cells if _is_value(cell))
             by_width[len(cells)] += values
             if grid.separator == "\t" and not cells[-1]:  # Spaces would not count it either.

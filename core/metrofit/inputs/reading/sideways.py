@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from metrofit.inputs.reading.cells import is_blank, is_comment, kind_of
+from metrofit.inputs.reading.cells import is_blank, is_comment, is_numbered, kind_of
 from metrofit.inputs.reading.grid import Grid
 
 _MOST_ROWS = 4  # x, y and their errors
@@ -16,6 +16,8 @@ def upright(grid: Grid) -> Grid:
     if grid.names or len(grid.head) > 2 * _MOST_ROWS:
         return grid
     rows = [cells for _, cells in grid.head if not is_blank(cells) and not is_comment(cells)]
+    if rows and kind_of(rows[0][0]) == "text":  # Among names, #2 is one more.
+        rows = [cells for _, cells in grid.head if cells in rows or is_numbered(cells)]
     named = [_name_apart(cells) for cells in rows]
     # T=20 is a whole name if another row has T=30, or if the 20 would be one value too many.
     if len({cells[0] for cells in named}) == len(rows) and _runs_across(named):

@@ -11,7 +11,7 @@ from metrofit.inputs.reading.cells import SUMMARY, Kind, is_missing, kind_of, la
 from metrofit.inputs.reading.dates import COMPACT, resembles_date
 from metrofit.inputs.reading.grid import HEAD_LINES, Block, Grid, Row, some_of
 from metrofit.inputs.reading.header import UNIT, Header, check_commas, declared_gap, find_header
-from metrofit.inputs.reading.layout import Layout, find_layout
+from metrofit.inputs.reading.layout import Layout, Shape, find_layout
 from metrofit.inputs.reading.numbers import split_unit
 from metrofit.inputs.reading.options import ReadOptions
 from metrofit.limits import MAX_POINTS
@@ -45,6 +45,7 @@ class Column(NamedTuple):
 
 class Table(NamedTuple):
     grid: Grid
+    shape: Shape
     header: Header
     columns: list[Column]
     samples: list[list[str]]  # some of each column's cells, none of them missing
@@ -83,7 +84,7 @@ def find_table(grid: Grid, options: ReadOptions) -> Table:
     ]
     columns = [_column(index, header, sample) for index, sample in enumerate(samples)]
     model = min(layout.body, key=lambda row: len(row.cells) != layout.shape.width)
-    return Table(grid, header, columns, samples, blocks, model, declared_gap(layout))
+    return Table(grid, layout.shape, header, columns, samples, blocks, model, declared_gap(layout))
 
 
 def shared_unit(sample: list[str]) -> str:
