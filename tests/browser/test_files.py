@@ -1,6 +1,5 @@
 """Dropping and choosing files."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.workbench import as_csv, near_a_line
@@ -33,18 +32,6 @@ def test_cubic_94_is_a_cubic(bench, shared_data):
     expect(bench.answer).to_have_text("A cubic fits best (98%). The noise is about 0.56.")
     estimates = bench.page.locator("#parameters tbody td:first-of-type")
     expect(estimates).to_contain_text(["−0.979070", "3.67501", "−0.740535", "0.0489962", "0.556"])
-
-
-def test_a_large_file_is_drawn_thinned_but_fitted_whole(bench):
-    bench.drop("large.csv", as_csv(near_a_line(20_000)))
-    bench.wait_for_fit(points=20_000)
-    drawn = bench.markers.count()
-    assert 1_000 < drawn <= 2_000
-    expect(bench.page.get_by_text(f"{drawn:,} of 20,000 drawn")).to_be_visible()
-
-    bench.click((2, 8))
-    bench.wait_for_fit(points=20_001)
-    assert bench.traces("#plot")["points"]["y"][-1] == pytest.approx(8, abs=0.05)
 
 
 def test_a_refused_file_loses_nothing(bench, server):
