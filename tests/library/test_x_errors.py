@@ -5,14 +5,19 @@ import pytest
 from scipy import stats
 
 import metrofit
-from metrofit.models.polynomial import Domain
-from metrofit.models.true_x import true_x
-from tests.library.samples import estimates
+from metrofit.answers.predict import Bands
+from metrofit.models.mixture import deconvolve
+from tests.library.samples import estimates, warnings
 from tests.library.test_error_bars import fit_line, slope
 
 
-def locate(x, error):
-    return true_x(x, np.broadcast_to(error, x.shape), Domain(x.min(), x.max()))
+def blurred_line(exact, error, noise, seed=1):
+    rng = np.random.default_rng(seed)
+    return rng.normal(exact, error), rng.normal(2 * exact + 1, noise)
+
+
+def uniform(count, seed=0):
+    return np.random.default_rng(seed).uniform(0, 10, count)
 
 
 def test_pearsons_points_with_yorks_weights(shared_data):
@@ -54,28 +59,43 @@ def test_uniform_true_x_get_their_exact_posterior(bars):
     x = rng.normal(rng.uniform(0, 10, 20_000), error)
     exact = stats.truncnorm(-x / error, (10 - x) / error, x, error)
     outside = np.flatnonzero((x < 0) | (x > 10))
-    mean, sd = locate(x, error)
+    shift, sd = np.multiply(deconvolve(x, np.broadcast_to(error, x.shape)), error)
     assert np.abs(x - exact.mean())[outside].mean() > 0.35
-    assert np.abs(mean - exact.mean())[outside].mean() < 0.05
+    assert np.abs(x + shift - exact.mean())[outside].mean() < 0.07
     assert np.median(sd / exact.std()) == pytest.approx(1, abs=0.02)
 
 
-@pytest.mark.parametrize(
-    "x",
-    [
-        np.random.default_rng(1).normal(5, 2, 2_000),
-        np.random.default_rng(1).uniform(0, 10, 40),
-        np.linspace(0, 10, 200),
-        np.repeat(np.arange(5.0), 40),
-        np.random.default_rng(1).uniform(0, 10, 5_000),
-    ],
-    ids=["normal", "few", "even", "replicates", "sharp ends"],
-)
-def test_x_that_show_no_other_blurred_shape_are_taken_as_normal(x):
-    mean, sd = locate(x, 0.5)
-    kept = 1 - 0.25 / x.var()
-    assert mean == pytest.approx(x.mean() + kept * (x - x.mean()))
-    assert sd == pytest.approx(0.5 * np.sqrt(kept))
+@pytest.mark.parametrize("x", [uniform(2_000), np.repeat(np.arange(5.0), 40)])
+def test_x_that_no_error_has_blurred_leave_a_line_straight(x):
+    assert metrofit.fit(*blurred_line(x, 0, 0.3), x_error=0.3, seed=1).result.best == "degree-1"
+
+
+def test_errors_in_x_do_not_hide_a_high_degree():
+    rng, exact = np.random.default_rng(1), np.linspace(0, 6 * np.pi, 100)
+    fit = metrofit.fit(
+        rng.normal(exact, 0.05), rng.normal(np.sin(exact), 0.05), x_error=0.05, seed=1
+    )
+    assert fit.result.best_model.degree >= 9
+
+
+@pytest.mark.parametrize("count", [300, 1_000])
+def test_true_bars_are_not_doubted(count):
+    for seed in range(4):
+        x, y = blurred_line(uniform(count, seed), 0.3, 0.1, seed + 10)
+        fit = metrofit.fit(x, y, x_error=0.3, y_error=0.1, seed=1)
+        assert (fit.result.best, fit.result.error_bars) == ("degree-1", "exact")
+
+
+def test_a_cautious_error_does_not_bend_or_tilt_a_line():
+    fit = metrofit.fit(*blurred_line(uniform(300), 0, 0.3), x_error=0.3, seed=1)
+    assert (fit.result.best, list(warnings(fit))) == ("degree-1", [])
+    assert slope(fit).estimate == pytest.approx(2, abs=3 * slope(fit).sd)
+
+
+def test_a_line_through_a_few_levels_is_as_unsure_as_they_are():
+    levels = np.repeat([0, 5, 10], 20)
+    fit = fit_line(*blurred_line(levels, 0.2, 0.1), x_error=0.2)
+    assert slope(fit).sd == pytest.approx(np.hypot(2 * 0.2, 0.1) / levels.std() / 60**0.5, rel=0.2)
 
 
 @pytest.mark.parametrize("spread", [stats.uniform(0, 10), stats.expon(0, 2)], ids=["level", "skew"])
@@ -93,6 +113,7 @@ def test_sharp_ends_of_the_true_x_are_no_bend(spread):
         ({"degrees": [2]}, np.square, [0, 0, 1]),
         ({"formulas": ["a + b*x + c*x^2"]}, np.square, [0, 0, 1]),
         ({"formulas": ["a*sin(w*x)"]}, lambda x: 4 * np.sin(x), [4, 1]),
+        ({"formulas": ["a*sin(w*x)"]}, lambda x: 4 * np.sin(3 * x), [4, 3]),
     ],
 )
 def test_a_bend_does_not_shift_the_curve(model, curve, truth):
@@ -123,8 +144,35 @@ def test_an_error_may_reach_past_a_pole_or_the_end_of_a_formula(formula, first, 
     assert estimates(fit) == pytest.approx([3, 0.1], abs=0.06)
 
 
-@pytest.mark.parametrize("unit", [1e-150, 1e150])
-def test_the_units_of_x_do_not_matter(unit):
+def test_an_exact_power_through_zero_still_moves():
+    x = np.arange(6)
+    fit = metrofit.fit(x, x**2, formulas=["a*x^b"], x_error=0.1, x_is_set=True, seed=1)
+    assert fit.result.verdict == "trusted"
+    assert fit.result.best_model.parameters[1].sd > 0.01
+
+
+@pytest.mark.parametrize("replicates", [1, 4])
+def test_new_points_are_held_where_the_curve_turns(replicates):
+    rng, x = np.random.default_rng(1), np.linspace(-3, 3, 2_000)
+
+    def read(x):
+        return rng.normal(rng.normal(x, 0.5) ** 2, 0.1)
+
+    fit = metrofit.fit(x, read(x), degrees=[2], x_error=0.5, x_is_set=True, noise="normal", seed=1)
+    for place in (0, 2):
+        new = read(np.full((4_000, replicates), place)).mean(axis=1)
+        (low,), (high,) = Bands(fit.ensemble, None, None).of_new_points(np.r_[place], replicates)
+        assert np.mean((low < new) & (new < high)) == pytest.approx(0.95, abs=0.035)
+
+
+@pytest.mark.parametrize("unit", [1, 1e-150, 1e150])
+def test_neither_the_order_of_tied_x_nor_their_unit_matters(unit):
     rng = np.random.default_rng(1)
-    x = rng.normal(rng.uniform(0, 10, 500), 0.3)
-    assert np.divide(locate(x * unit, 0.3 * unit), unit) == pytest.approx(np.array(locate(x, 0.3)))
+    error, order = rng.uniform(0.2, 0.8, 2_000), rng.permutation(2_000)
+    x, y = blurred_line(uniform(2_000), error, 0.1)
+    x = x.round(1)
+    plain = metrofit.fit(x, y, x_error=error, degrees=[2], seed=1)
+    other = metrofit.fit(
+        unit * x[order], y[order], x_error=unit * error[order], degrees=[2], seed=1
+    )
+    assert other.predict([5 * unit])["y"] == pytest.approx(plain.predict([5])["y"], rel=1e-6)

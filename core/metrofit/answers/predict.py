@@ -10,7 +10,6 @@ from metrofit.inputs.queries import PredictRequest
 from metrofit.models.curve import Curve
 from metrofit.results.intervals import interval
 from metrofit.results.posterior import MOST_DRAWS, Ensemble, spread_over
-from metrofit.results.scatter import standard_noise
 from metrofit.results.schema import Prediction
 
 _CHUNK = 32  # places at a time, so that their draws stay in the cache
@@ -57,12 +56,12 @@ class Bands:
     def of_new_points(self, x: Array, replicates: int = 1) -> Array:
         """Return the band that holds the mean of this many new readings."""
         band, y, main = np.full((2, len(x)), np.nan), self.curve(x), self.main
-        slope = main.curve.slope(main.estimate, x) / main.curve.domain.half_range
+        blur = self._scatter.blur(main.curve, main.estimate, x)
         sigma = np.concatenate([[], *(share.sigma for share in self._pool)])
-        sizes = standard_noise(self._scatter.kind, len(sigma), replicates)
         for at, curves in self._draws(x, y):
-            noise = sizes * self._scatter.scale(x[at], sigma, y[at, None] + curves, slope[at])
-            band[:, at] = interval(np.hstack([curves - noise, curves + noise]), self._level)
+            heights = y[at, None] + curves
+            misses = self._scatter.misses(x[at], sigma, heights, blur[:, at], replicates)
+            band[:, at] = interval(np.hstack([curves + each for each in misses]), self._level)
         return np.asarray(y + band)
 
     def _draws(self, x: Array, y: Array) -> Iterator[tuple[slice, Array]]:

@@ -1,8 +1,8 @@
 """What an error in x does to a curve's height: it shifts its mean, and adds to its variance.
 
-Both follow from the curve at x and at √3 errors to each side, by Gauss-Hermite quadrature. That is
-exact for a quadratic. The slope alone would miss that a bend lifts or lowers every point near it,
-which no number of points averages out.
+If the true x lies z errors away, the height is taken as `curve(x) + tilt·z + lift·z²`. Both terms
+follow from the curve at √3 errors to each side, by Gauss-Hermite quadrature. The tilt alone would
+miss that a bend lifts or lowers every point near it, which no number of points averages out.
 """
 
 import math
@@ -11,30 +11,57 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrofit.arrays import Array
-from metrofit.models.polynomial import Domain
+from metrofit.arrays import Array, Mask
+from metrofit.models.curve import Curve
+from metrofit.models.formula_curve import FormulaCurve
+
+_Function = Callable[[Array], Array]  # from (points,) to (..., points)
+
+# How far a coarser quadrature may disagree about the lift, as shares of the lift and of the tilt.
+# That admits a sine up to errors of a fifth of its period.
+_OF_LIFT, _OF_TILT = 0.3, 0.02
 
 
 class Blur(NamedTuple):
-    below: Array  # (points,): the places beside x
+    x: Array  # (points,)
+    below: Array  # the places beside x
     above: Array
     gain: Array  # x's error, over the distance between those
 
     @classmethod
-    def of(cls, x: Array, sd: Array, domain: Domain) -> "Blur":
-        reach = (math.sqrt(3) * sd).clip(domain.nudge, domain.half_range)
-        return cls(x - reach, x + reach, sd / reach / 2)
+    def of(cls, curve: Curve, near: Array, x: Array, sd: Array) -> "Blur":
+        """Choose the places for curves near some coefficients."""
+        domain = curve.domain
+        nudge = max(1e-6 * domain.half_range, 1e-12 * domain.reach)  # which leaves a slope digits
+        # Past the half-range a curve is all extrapolation, so there the lift stops growing.
+        reach = (math.sqrt(3) * sd).clip(nudge, domain.half_range)
+        below, above, span = x - reach, x + reach, 2 * reach
+        if isinstance(curve, FormulaCurve):
+            # Not the coefficients themselves: x^b has values below 0 only while b is whole.
+            rough = ~_is_smooth(lambda places: curve.evaluate(near + 1e-6, places), x, reach)
+            # Across a mere nudge inwards, the slope is all that is left.
+            inwards = x + np.where(x > domain.middle, -nudge, nudge)
+            below[rough], above[rough], span[rough] = x[rough], inwards[rough], (inwards - x)[rough]
+        return cls(x, below, above, sd / span)
 
-    def keeping_to(self, curve: Callable[[Array], Array], x: Array, nudged: Array) -> "Blur":
-        """Use only the slope, from x to `nudged`, where a pole, a step or an end is too near."""
-        below, at, above = curve(self.below), curve(x), curve(self.above)
-        bend, outer = below - 2 * at + above, curve(2 * self.below - x) + curve(2 * self.above - x)
-        smooth = np.abs(outer - 2 * at - 4 * bend) <= np.abs(bend) + np.abs(above - below) / 2
-        slope_only = x, nudged, self.gain * (self.above - self.below) / (nudged - x)
-        return Blur(*np.where(smooth, self, slope_only))
+    def terms(self, curve: _Function, rows: slice) -> tuple[Array, Array, Array]:
+        """Return the height, the tilt and the lift (..., points)."""
+        below, at, above = (curve(places[rows]) for places in (self.below, self.x, self.above))
+        return at, (above - below) * self.gain[rows], (below - at + (above - at)) / 6
 
-    def apply(self, curve: Callable[[Array], Array], x: Array, rows: slice) -> tuple[Array, Array]:
-        """Return the means (..., points), and tilts (2, ..., points) whose squares add variance."""
-        below, at, above = curve(self.below[rows]), curve(x[rows]), curve(self.above[rows])
-        lift = (below - at + (above - at)) / 6
-        return at + lift, np.stack([(above - below) * self.gain[rows], math.sqrt(2) * lift])
+    def moments(self, curve: _Function, rows: slice) -> tuple[Array, Array]:
+        """Return the mean, and two tilts (2, ..., points) whose squares sum to the variance."""
+        height, tilt, lift = self.terms(curve, rows)
+        return height + lift, np.stack([tilt, math.sqrt(2) * lift])
+
+
+def _is_smooth(curve: _Function, x: Array, reach: Array) -> Mask:
+    """Say where no pole or step lies within reach, and no end of the domain within twice that."""
+
+    def bend(share: float) -> Array:
+        return (curve(x - share * reach) + curve(x + share * reach)) / 2 - height
+
+    height = curve(x)
+    lift, tilt = bend(1) / 3, (curve(x + reach) - height) / math.sqrt(3)
+    allowed = _OF_LIFT * np.abs(lift) + _OF_TILT * np.abs(tilt)
+    return np.asarray((np.abs(bend(1 / math.sqrt(3)) - lift) <= allowed) & np.isfinite(bend(2)))

@@ -65,9 +65,7 @@ class FormulaDesign:
         self._weights, self._target = points.height_units()
         self._blur, self.effort = None, curve.formula.effort
         if points.x_sd is not None:
-            blur, best = Blur.of(points.x, points.x_sd, points.domain), self.origin
-            nudged, _ = curve.nudged(points.x)
-            self._blur = blur.keeping_to(partial(curve.evaluate, best), points.x, nudged)
+            self._blur = Blur.of(curve, self.origin, points.x, points.x_sd)
 
     def centre(self, origin: Array) -> Self:
         moved = copy(self)
@@ -79,7 +77,7 @@ class FormulaDesign:
         if self._blur is None:
             heights, columns = tangent(self._x[rows])
             return Tangent(self._target[rows] - heights * weights, columns * weights)
-        both = self._blur.apply(lambda x: np.vstack(tangent(x)), self._x, rows)
+        both = self._blur.moments(lambda x: np.vstack(tangent(x)), rows)
         means, tilts = (each * weights for each in both)
         return Tangent(self._target[rows] - means[0], means[1:], tilts[:, 0], tilts[:, 1:])
 
@@ -88,7 +86,7 @@ class FormulaDesign:
         if self._blur is None:
             heights, tilts = curves(self._x[rows]), None
         else:
-            means, tilts = self._blur.apply(lambda x: curves(x).T, self._x, rows)
+            means, tilts = self._blur.moments(lambda x: curves(x).T, rows)
             heights, tilts = means.T, (tilts * weights).mT * factors
         residuals = heights * -weights[:, None]
         residuals += self._target[rows, None]
@@ -98,14 +96,14 @@ class FormulaDesign:
 
 def _tabulate(points: Heights, curve: Polynomial) -> Array:
     """Return the weighed basis (1, coefficients, points), and after it any tilts."""
-    x, sd = points.x, points.x_sd
-    blur = None if sd is None else Blur.of(x, sd, points.domain)
-    tables = np.empty((1 if blur is None else 3, len(curve.to_legendre), len(x)))
+    x, sd, size = points.x, points.x_sd, len(curve.to_legendre)
+    blur = None if sd is None else Blur.of(curve, np.zeros(size), x, sd)
+    tables = np.empty((1 if blur is None else 3, size, len(x)))
     for rows in chunks(len(x), _CACHED):
         if blur is None:
             tables[0, :, rows] = curve.columns(x[rows]).T
         else:
-            blurred = blur.apply(lambda places: curve.columns(places).T, x, rows)
+            blurred = blur.moments(lambda places: curve.columns(places).T, rows)
             tables[0, :, rows], tables[1:, :, rows] = blurred
     return tables if points.weights is None else np.multiply(tables, points.weights, out=tables)
 

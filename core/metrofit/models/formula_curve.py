@@ -69,16 +69,6 @@ class FormulaCurve(Struct, frozen=True, tag=True):
         heights, slopes = jacobian(self.formula, self.parameters(coefficients), self.moving, x)
         return heights, self.basis[self.moving].T @ slopes
 
-    def nudged(self, x: Array) -> tuple[Array, Array]:
-        """Return x moved a little towards the middle, and how far, in half-ranges."""
-        moved = x + np.where(x > self.domain.middle, -1, 1) * self.domain.nudge
-        return moved, (moved - x) / self.domain.half_range
-
-    def slope(self, coefficients: Array, x: Array) -> Array:
-        """Return one curve's derivative by the scaled x."""
-        moved, step = self.nudged(x)
-        return (self.evaluate(coefficients, moved) - self.evaluate(coefficients, x)) / step
-
     def turning_points(self, coefficients: Array) -> Array:
         """Return the x near the points at which one curve turns, by zooming in on each."""
         x = self.domain.middle + self.domain.half_range * np.linspace(-1.5, 1.5, _PLACES)

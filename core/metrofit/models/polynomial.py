@@ -28,11 +28,6 @@ class Domain(Struct, frozen=True):
         """How far x goes from zero."""
         return max(abs(self.low), abs(self.high))
 
-    @property
-    def nudge(self) -> float:
-        """A step in x that is small, and yet leaves a difference its digits."""
-        return max(1e-6 * self.half_range, 1e-12 * self.reach)
-
     def scale(self, x: Array) -> Array:
         return (x - self.middle) / self.half_range
 
@@ -114,11 +109,6 @@ class Polynomial(Struct, frozen=True, tag=True):
     def departures(self, coefficients: Array, offsets: Array, x: Array) -> Array:
         """Return how far other curves (curves, coefficients) lie from one: (points, curves)."""
         return self.y_scale * self.columns(x) @ offsets.T
-
-    def slope(self, coefficients: Array, x: Array) -> Array:
-        """Return one curve's derivative by the scaled x."""
-        series = legendre.legder(self.series_matrix() @ coefficients)
-        return np.asarray(self.y_scale * legendre.legval(self.domain.scale(x), series))
 
     def turning_points(self, coefficients: Array) -> Array:
         """Return the x at which one curve is level."""

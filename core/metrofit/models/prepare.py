@@ -9,7 +9,7 @@ from metrofit.arrays import Array
 from metrofit.inputs.request import FitRequest
 from metrofit.models.points import Heights, standardise
 from metrofit.models.readings import far_from_the_rest
-from metrofit.models.true_x import true_x
+from metrofit.models.true_x import at_true_x
 
 _VAST = 1e6
 
@@ -33,11 +33,12 @@ def weighed_points(request: FitRequest) -> Heights:
         bars=np.abs(y) if relative else request.fitted(request.y_error),
         bars_are_noise=not relative,
     )
-    likely_x, x_sd = x, request.fitted(request.x_error)
-    if x_sd is not None and not request.x_is_set:
-        likely_x, x_sd = true_x(x, x_sd, points.domain)
-    altered = likely_x is not x or y is not measured_y
-    return replace(points, x=likely_x, x_sd=x_sd, measured=(x, measured_y) if altered else None)
+    points = replace(points, x_sd=request.fitted(request.x_error))
+    if points.x_sd is not None and not request.x_is_set:
+        lines = request.listed_degrees and max(request.listed_degrees) <= 1 and not request.formulas
+        points = at_true_x(points, points.x_sd, may_bend=not lines)
+    altered = points.x is not x or y is not measured_y
+    return replace(points, measured=(x, measured_y) if altered else None)
 
 
 def _reined_in(x: Array, y: Array) -> Array:

@@ -42,6 +42,13 @@ class DegreeSurveyor(NamedTuple):
             return {degree: evidence[degree] for degree in degrees}, {}
 
         modes: dict[int, Mode] = {}
+        if self.points.x_sd is not None and not self.listed and degrees[-1] > USUAL_DEGREE:
+            # Least squares spends degrees on the points that x's error scatters most, and those
+            # are slow to climb. So weigh the points as a usual fit does, and ask again.
+            pilot = modes[USUAL_DEGREE] = self._first_peak(USUAL_DEGREE, noise)
+            fit = self.likelihood(USUAL_DEGREE, noise, pilot.coefficients)
+            reweighed = self._reweighed(fit, math.exp(pilot.log_sigma))
+            degrees = self._up_to(self._best_by_squares(reweighed))
         trusting, lender = None, None
         while True:
             for degree in degrees:
@@ -92,14 +99,17 @@ class DegreeSurveyor(NamedTuple):
 
     def _trusting(self, degree: int, noise: Noise, mode: Mode) -> Projection | None:
         """Project with each point counting as a fit trusts it, if that all but ignores some."""
-        points = self.points
         fit = self.likelihood(degree, noise, mode.coefficients)
-        trust = fit.trust(math.exp(mode.log_sigma))
+        trust = fit.trust(sigma := math.exp(mode.log_sigma))
         if trust.min() >= (_DISCOUNTED_AMONG_FEW if len(trust) < MANY_POINTS else _DISCOUNTED):
             return None
-        root = np.sqrt(trust)
-        weights = root if points.weights is None else root * points.weights
-        reweighed = replace(points, heights=points.heights * root, weights=weights)
+        return self._reweighed(fit, sigma)
+
+    def _reweighed(self, fit: Likelihood, sigma: float) -> Projection:
+        points = self.points
+        factors = fit.root_precision(sigma) / math.sqrt(np.mean(1 / fit.variance(sigma)))
+        weights = factors if points.weights is None else factors * points.weights
+        reweighed = replace(points, heights=points.heights * factors, weights=weights)
         return project(reweighed, self.projection.degrees[-1])
 
     def _best_by_squares(self, projection: Projection) -> int:

@@ -1,15 +1,17 @@
 """How far from the curve a new point falls."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from msgspec import Struct
-from scipy.special import ndtri, stdtrit
+from scipy.special import chdtri, ndtri, stdtrit
 
 from metrofit.arrays import Array
 from metrofit.inputs.request import FitRequest
 from metrofit.inputs.settings import NoiseKind
+from metrofit.models.blur import Blur
+from metrofit.models.curve import Curve
 from metrofit.models.noise import FREEDOM
 
 _MOST_KNOTS = 1_000
@@ -51,18 +53,32 @@ class Scatter(Struct, frozen=True):
             kind, *(Bars.of(x, request.fitted(e)) for e in (request.y_error, request.x_error))
         )
 
-    def scale(self, x: Array, sigma: Array, heights: Array, slope: Array) -> Array:
-        """Return the noise's scale at x, for each draw's σ (draws,) and curve (places, draws)."""
-        scale = sigma
+    def blur(self, curve: Curve, coefficients: Array, x: Array) -> Array:
+        """Return the tilts and the lifts (2, places) that an error in x gives one curve."""
+        if not self.x_bars:
+            return np.zeros((2, len(x)))
+        blur = Blur.of(curve, coefficients, x, self.x_bars(x))
+        return np.array(blur.terms(partial(curve.evaluate, coefficients), slice(None))[1:])
+
+    def misses(self, x: Array, sigma: Array, heights: Array, blur: Array, replicates: int) -> Array:
+        """Return how far the mean of new readings falls from curves (places, draws) with their σ.
+
+        The result is (2, places, draws): each miss, and its mirror image.
+        """
+        scale, count = np.broadcast_to(sigma, heights.shape), len(sigma)
         if self.kind == "proportional":
             scale = sigma * np.abs(heights)
         elif self.y_bars:
             scale = sigma * self.y_bars(x)[:, None]
-        return np.hypot(scale, (slope * self.x_bars(x))[:, None]) if self.x_bars else scale
+        sizes = np.multiply.outer([-1, 1], _standard_noise(self.kind, count, replicates))[:, None]
+        if not self.x_bars:
+            return np.asarray(sizes * scale)
+        tilt, lift = blur[..., None]
+        return np.asarray(sizes * np.hypot(scale, tilt) + lift * _mean_squares(count, replicates))
 
 
 @lru_cache(maxsize=16)
-def standard_noise(kind: NoiseKind, count: int, replicates: int) -> Array:
+def _standard_noise(kind: NoiseKind, count: int, replicates: int) -> Array:
     """Return sizes of the mean of some readings' noise, at unit scale.
 
     They are evenly spaced quantiles, shuffled, which is steadier than as many random draws.
@@ -76,3 +92,10 @@ def standard_noise(kind: NoiseKind, count: int, replicates: int) -> Array:
             (freedom - 2) / freedom * FREEDOM / (FREEDOM - 2)
         )
     return np.asarray(np.random.default_rng(0).permutation(sizes) / math.sqrt(replicates))
+
+
+@lru_cache(maxsize=16)
+def _mean_squares(count: int, replicates: int) -> Array:
+    """Return such quantiles of the mean square of some standard normals, in another order."""
+    squares = chdtri(replicates, (np.arange(count) + 0.5) / count) / replicates
+    return np.asarray(np.random.default_rng(1).permutation(squares))
