@@ -31,6 +31,20 @@ def measure(options: Options) -> Iterator[Row]:
                 label = f"{name}, {digits} digits"
                 yield Row(f"{label}: read_points, ms", ours)
                 yield Row(f"{label}: read_points / read_csv", ours / theirs, at_most=target)
+        for name, cells in _other_cells(x).items():
+            pd.DataFrame({"x": cells, "y": y}).to_csv(path, index=False, float_format="%.6g")
+            (ours,) = take_turns(options.rounds or 3, timed(lambda _: metrofit.read_points(path)))
+            yield Row(f"{name}: read_points, ms", ours)
+
+
+def _other_cells(x: Array) -> dict[str, list[str]]:
+    """Cells that Arrow cannot convert, so that each distinct one is read in Python."""
+    seconds = pd.date_range("2021-03-14", periods=len(x), freq="s")
+    return {
+        "Units, 1,000 distinct": [f"{value:.2f} mV" for value in x],
+        "Thousands marks, all distinct": [f"{value:,.2f}" for value in 1e6 * x],
+        "US dates and times, all distinct": list(seconds.strftime("%m/%d/%Y %I:%M:%S %p")),
+    }
 
 
 def _time_both(path: Path, separator: str, decimal: str, rounds: int) -> Array:
