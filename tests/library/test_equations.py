@@ -68,11 +68,23 @@ def test_the_c_form_compiles_to_the_curve(name, tmp_path):
     assert_is_the_curve(name, read.c(equation.c, x, compiler, tmp_path))
 
 
-@each_problem
-def test_the_text_is_within_a_tenth_of_the_curves_doubt(name):
-    equation, x, found = fitted(name)
+def assert_within_a_tenth_of_the_doubt(equation, x, found):
     sd, rounding = np.subtract(found["high"], found["low"]) / 2, 1e-14 * np.abs(found["y"]).max()
     assert (np.abs(read.text(equation.text, x) - found["y"]) <= sd / 10 + rounding).all()
+
+
+@each_problem
+def test_the_text_is_within_a_tenth_of_the_curves_doubt(name):
+    assert_within_a_tenth_of_the_doubt(*fitted(name))
+
+
+def test_the_text_is_exact_enough_at_clusters_wherever_they_lie():
+    rng = np.random.default_rng(2)
+    for degree in rng.integers(3, 9, 30).tolist():
+        x = T / 10 ** rng.uniform(0, 2) + np.repeat([0, rng.uniform(20, 80), 100], 20)
+        fit = metrofit.fit(x, WAVE, degrees=[degree], seed=1)
+        equation = fit.result.best_model.equation
+        assert_within_a_tenth_of_the_doubt(equation, x, fit.predict(x, level=0.6827))
 
 
 @pytest.mark.parametrize(

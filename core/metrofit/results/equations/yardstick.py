@@ -9,32 +9,32 @@ from metrofit.results.posterior import Posterior
 
 _PLACES = 129
 _CURVES = 64
+_SHARP = 1.2  # the doubt beside a dip, over that in it
+_PLACES_IN_A_DIP = 32
+_REFINEMENTS = 5
 
 
 class Yardstick(NamedTuple):
     x: Array
     y: Array  # the fitted curve
     span: float
-    sd: Array | float  # of the curve
+    sd: Array  # of the curve
 
     @classmethod
     def of(cls, posterior: Posterior) -> "Yardstick":
         curve, estimate = posterior.curve, posterior.estimate
         x = curve.domain.grid(_PLACES)
+        sd = _doubt(posterior, x)
+        for _ in range(_REFINEMENTS):
+            if not len(more := _within_dips(x, sd)):
+                break
+            x, order = np.unique(np.append(x, more), return_index=True)
+            sd = np.append(sd, _doubt(posterior, more))[order]
         defined = np.isfinite(y := curve.evaluate(estimate, x))
-        x, y, sd = x[defined], y[defined], np.zeros(defined.sum())
-        if posterior.has_intervals:
-            some = (
-                posterior.thin(max(_CURVES, len(posterior.sigma)))
-                .offsets.reshape(-1, len(estimate))
-                .astype(np.float64)
-            )
-            curves = curve.departures(estimate, some, x)
-            # By the mean distance, which heavy tails inflate less than they do an sd.
-            sd = 1.25 * np.abs(curves - curves.mean(axis=1, keepdims=True)).mean(axis=1)
+        x, y, sd = x[defined], y[defined], sd[defined]
         # Across a gap in x the curve may swing far wider than the points do.
         span = min(float(np.ptp(y)), 2 * curve.y_scale) if len(y) else 0.0
-        return cls(x, y, span, np.where(np.isfinite(sd), sd, 0))
+        return cls(x, y, span, sd)
 
     def loss(self, heights: Array) -> Array:
         """Return how far heights at `x` are off, beyond the rounding of y itself."""
@@ -49,5 +49,29 @@ class Yardstick(NamedTuple):
         return 1e-8 * self.span
 
     @property
-    def read(self) -> Array | float:
+    def read(self) -> Array:
         return self.pasted + 0.07 * self.sd
+
+
+def _doubt(posterior: Posterior, x: Array) -> Array:
+    """Return the curve's sd at each place, or 0 where it has none."""
+    if not posterior.has_intervals:
+        return np.zeros(len(x))
+    some = posterior.thin(max(_CURVES, len(posterior.sigma))).offsets
+    offsets = some.reshape(-1, len(posterior.estimate)).astype(np.float64)
+    curves = posterior.curve.departures(posterior.estimate, offsets, x)
+    # By the mean distance, which heavy tails inflate less than they do an sd.
+    sd = 1.25 * np.abs(curves - curves.mean(axis=1, keepdims=True)).mean(axis=1)
+    return np.where(np.isfinite(sd), sd, 0)
+
+
+def _within_dips(x: Array, sd: Array) -> Array:
+    """Return more places about each sharp dip in the doubt, as at a tight cluster of points.
+
+    The curve is known best there, so it must be written most exactly.
+    """
+    before, after = np.append(sd[1], sd[:-1]), np.append(sd[1:], sd[-2])
+    lowest = (sd > 0) & (sd <= np.minimum(before, after))
+    dips = np.flatnonzero(lowest & (np.maximum(before, after) > _SHARP * sd))
+    low, high = x.take(dips - 1, mode="clip"), x.take(dips + 1, mode="clip")
+    return np.linspace(low, high, _PLACES_IN_A_DIP).ravel()
