@@ -15,7 +15,7 @@ _PATIENCE_MS = 30_000
 def browser() -> Iterator[Browser]:
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
+        yield launch_chromium(playwright, "--process-per-site")
 
 
 @pytest.fixture
@@ -31,11 +31,13 @@ def contexts() -> dict[str, BrowserContext]:
 
 
 @pytest.fixture
-def tab(browser, contexts, context_options) -> Iterator[Workbench]:
+def tab(browser, contexts, context_options, server) -> Iterator[Workbench]:
     """A tab with nothing in it yet."""
     device = str(context_options)
     if device not in contexts:
         contexts[device] = browser.new_context(**context_options)
+        # An idle tab keeps the site's process alive, so that Plotly is compiled only once.
+        contexts[device].new_page().goto(f"{server.url}/static/favicon.svg")
     contexts[device].set_offline(False)
     with contexts[device].new_page() as page:
         workbench = Workbench(page)

@@ -60,10 +60,12 @@ _PACE_BY_FRAMES = """() => {
 }"""
 
 
-def launch_chromium(playwright: Playwright) -> Browser:
+def launch_chromium(playwright: Playwright, *flags: str) -> Browser:
     """Start the Chromium on PATH, or else Playwright's own."""
     path = shutil.which("chromium") or shutil.which("chromium-browser")
-    return playwright.chromium.launch(executable_path=path, args=_NO_BACKGROUND_NETWORKING)
+    return playwright.chromium.launch(
+        executable_path=path, args=[*_NO_BACKGROUND_NETWORKING, *flags]
+    )
 
 
 class Workbench:

@@ -4,6 +4,7 @@ import io
 import re
 import subprocess
 import sys
+from functools import cache
 
 import numpy as np
 import pytest
@@ -17,10 +18,15 @@ Y = np.random.default_rng(1).normal(size=COUNT).tolist()
 DATES = np.datetime64("2021-03-04T00:00") + np.arange(COUNT)
 
 
-def lines(template):
-    return [
+@cache
+def written(template):
+    return tuple(
         template.format(x=x, y=y, date=DATES[x], moment=DATES[x].item()) for x, y in enumerate(Y)
-    ]
+    )
+
+
+def lines(template):
+    return list(written(template))
 
 
 @pytest.mark.parametrize(
