@@ -46,9 +46,12 @@ class FitRequest(Settings, PointLists):
 
     @cached_property
     def distinct_x(self) -> int:
-        """How many different x the fitted points have. Through zero, x = 0 tells nothing."""
-        x = self.x[self.included]
-        return len(np.unique(x[x != 0] if self.through_zero else x))
+        """How many different x the fitted points have, up to the most that any degree needs."""
+        x, enough = self.x[self.included], limits.MAX_DEGREE + 1
+        x = x[x != 0] if self.through_zero else x  # where x = 0 tells nothing
+        if len(np.unique(x[:: len(x) // 1_000 + 1])) >= enough:  # which spares sorting them all
+            return enough
+        return min(len(np.unique(x)), enough)
 
     @property
     def highest_degree(self) -> int:

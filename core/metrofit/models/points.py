@@ -1,6 +1,7 @@
 """The fitted points as the models see them: standardised and weighed, so units never matter."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -22,7 +23,7 @@ class Standard(Struct, frozen=True):
     log_unit: float  # the log of the product of the factors that turn heights back into y
 
 
-class Heights(Struct, frozen=True):
+class Heights(Struct, frozen=True, dict=True):
     """The points. Weighing gives each the same noise in height."""
 
     x: Array
@@ -33,6 +34,11 @@ class Heights(Struct, frozen=True):
     standard: Standard
     through_zero: bool
     measured: tuple[Array, Array] | None = None  # x and y, if either is fitted as anything else
+
+    @cached_property
+    def order(self) -> Indexes:
+        """The points by rising x."""
+        return np.argsort(self.x)
 
     def take(self, rows: Indexes) -> "Heights":
         """Keep some of the points, standardised as they are."""

@@ -33,7 +33,8 @@ def far_from_the_rest(values: Array, gap: float) -> tuple[Mask, float]:
     Also returns how far the furthest of the others is.
     """
     distances = np.abs(values / 2 - np.median(values) / 2)
-    outer = np.sort(distances)[-(len(values) // 5 + 1) :]
+    first = -(len(values) // 5 + 1)
+    outer = np.sort(np.partition(distances, first)[first:])
     jumps = np.flatnonzero((outer[1:] > gap * outer[:-1]) & (outer[:-1] > 0))
     reach = outer[jumps[0]] if len(jumps) else outer[-1]
     return distances > reach, 2 * float(reach)

@@ -71,7 +71,7 @@ def _too_far(fit: Likelihood, sigma: float) -> Indexes:
 
 def _are_wild(fit: Likelihood, suspects: Indexes) -> Mask:
     """Tell bad readings from points at which the true curve bends away from a polynomial."""
-    points, order = fit.points, np.argsort(fit.points.x)
+    points, order = fit.points, fit.points.order
     x, ranks = points.domain.scale(points.x[order]), np.empty_like(order)
     ranks[order] = np.arange(len(order))
     ranks = ranks[suspects]

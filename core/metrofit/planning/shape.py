@@ -12,10 +12,9 @@ _FEWEST_IN_WINDOW = 7
 
 
 def has_pattern(x: Array, residuals: Array) -> bool:
-    """Run the Wald-Wolfowitz test. Points at one x have no order, so they are summed."""
-    order = np.argsort(x)
-    firsts = np.flatnonzero(np.append(True, np.diff(x[order]) > 0))
-    above = np.add.reduceat(residuals[order], firsts) > 0
+    """Run the Wald-Wolfowitz test on sorted points. Those at one x have no order, so are summed."""
+    firsts = np.flatnonzero(np.append(True, np.diff(x) > 0))
+    above = np.add.reduceat(residuals, firsts) > 0
     n, runs = len(above), 1 + np.count_nonzero(above[1:] != above[:-1])
     pairs = 2 * int(above.sum()) * int(n - above.sum())
     if pairs <= n:

@@ -45,7 +45,8 @@ def scrutinise(request: FitRequest, plan: Plan, best: Outcome) -> Findings:
     outliers = np.union1d(outliers, np.array(plan.suspects, dtype=int))
     named = np.flatnonzero(request.included)[outliers].tolist()
 
-    x, residuals = np.delete(points.x, outliers), np.delete(fit.residuals, outliers)
+    sound = points.order[np.isin(points.order, outliers, invert=True)]
+    x, residuals = points.x[sound], fit.residuals[sound]
     exact_from = plan.projection.exact_from
     exact = (
         exact_from is not None
@@ -54,8 +55,7 @@ def scrutinise(request: FitRequest, plan: Plan, best: Outcome) -> Findings:
     )
     exact = exact or bool(residuals @ residuals <= len(x) * rounding_error(points) ** 2)
     if fit.varies:
-        sd = np.sqrt(fit.variance(sigma))
-        residuals = residuals * sigma / np.delete(sd, outliers)
+        residuals = residuals * sigma / np.sqrt(fit.variance(sigma)[sound])
     # Automatic degrees have tried the further ones already.
     automatic = request.listed_degrees is None and not request.through_zero and not request.priors
     pattern = (
