@@ -68,6 +68,21 @@ def errors_in_x(
     return _gather(mark, generators(trials, 6, count))
 
 
+def blurred_peak(trials: int, count: int) -> Marks:
+    """How often a Gaussian's parameters are held, when errors in x are 0.4 of its width."""
+    truth = {"A": 10, "x0": 5, "w": 0.5, "c": 1}
+
+    def mark(rng: Generator) -> dict[str, float]:
+        exact = rng.uniform(*DOMAIN, count)
+        y = rng.normal(10 * np.exp(-2 * (exact - 5) ** 2) + 1, 0.1)
+        fit = metrofit.fit(rng.normal(exact, 0.2), y, x_error=0.2, formulas=["gaussian"], seed=1)
+        found = fit.result.best_model.parameters
+        held = {f"{p.name} held": p.low <= truth[p.name] <= p.high for p in found}
+        return held | {"no outlier": not fit.result.outliers}
+
+    return _gather(mark, generators(trials, 7, count))
+
+
 def inversions(trials: int, count: int, *, bars: bool = False) -> Marks:
     """How often `invert` holds the x of a new reading. A reading with no root is a miss."""
 

@@ -90,5 +90,9 @@ def bunched_x(rng: Generator, count: int) -> Array:
     return rng.normal(np.mean(DOMAIN), np.ptp(DOMAIN) / 5, count)
 
 
+def skewed_x(rng: Generator, count: int) -> Array:
+    return np.ptp(DOMAIN) * rng.beta(1, 4, count)
+
+
 def levels_of_x(rng: Generator, count: int) -> Array:
     return rng.choice(even_x(6), count)

@@ -35,9 +35,14 @@ class LineModel:
         variance = 0 * self.x if self.x_error is None else self.x_error**2
         if self.x_is_set:
             return self.x, variance
-        spread = self.x.var() - variance.mean()
+        mean, spread = optimize.fmin(
+            lambda at: -stats.norm.logpdf(self.x, at[0], np.sqrt(at[1] + variance)).sum(),
+            [self.x.mean(), self.x.var()],
+            xtol=1e-7,
+            disp=False,
+        )
         kept = spread / (spread + variance)
-        return self.x.mean() + kept * (self.x - self.x.mean()), kept * variance
+        return mean + kept * (self.x - mean), kept * variance
 
     @cached_property
     def bars(self) -> Array:
@@ -71,7 +76,7 @@ class LineModel:
                 MAX_SIGMA * scale / bar,
             )
             if self.x_error is not None and self.y_error is None:
-                low = 0.1 * self.y.std() * math.sqrt(np.mean(self.x_error**2)) / self.x.std()
+                low = 0.1 * self.y.std() * np.quantile(self.x_error, 0.1) / self.x.std()
             prior = prior + stats.uniform.logpdf(log_sigma, math.log(low), math.log(high / low))
         return prior + self.log_likelihood(height, slope, log_sigma)
 

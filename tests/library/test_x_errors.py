@@ -176,3 +176,77 @@ def test_neither_the_order_of_tied_x_nor_their_unit_matters(unit):
         unit * x[order], y[order], x_error=unit * error[order], degrees=[2], seed=1
     )
     assert other.predict([5 * unit])["y"] == pytest.approx(plain.predict([5])["y"], rel=1e-6)
+
+
+def test_one_point_with_a_vast_error_counts_for_nothing():
+    x, y = blurred_line(uniform(200), 0.5, 0.3)
+    error = np.r_[50, np.full(199, 0.5)]
+    kept, left_out = (slope(fit_line(x, y, x_error=error, exclude=out)) for out in ([], [0]))
+    assert kept.estimate == pytest.approx(left_out.estimate, abs=left_out.sd / 10)
+
+
+def test_a_wild_reading_does_not_bend_a_line():
+    x, y = blurred_line(uniform(3_000), 0.3, 0.1)
+    y[0] += 999
+    result = metrofit.fit(x, y, x_error=0.3, seed=1).result
+    assert (result.best, result.outliers) == ("degree-1", [0])
+
+
+def test_skewed_x_do_not_bias_a_bent_curve():
+    found = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        exact = rng.lognormal(0, 1, 300)
+        x, y = rng.normal(exact, 0.3), rng.normal(1 + exact + 0.3 * exact**2, 0.1)
+        found.append(estimates(metrofit.fit(x, y, x_error=0.3, degrees=[2], seed=1)))
+    assert np.median(found, axis=0) == pytest.approx([1, 1, 0.3], rel=0.12)
+
+
+@pytest.mark.parametrize("noise", [0.1, 0])
+def test_points_at_one_level_share_the_doubt_of_its_place(noise):
+    levels = np.repeat(np.arange(0, 12, 2), 50)
+    fit = metrofit.fit(*blurred_line(levels, 0.3, noise), x_error=0.3, seed=1)
+    by_the_means = np.hypot(2 * 0.3, noise) / levels.std() / len(levels) ** 0.5
+    assert (fit.result.best, fit.result.outliers) == ("degree-1", [])
+    assert 0.9 < slope(fit).sd / by_the_means < 2
+
+
+def test_a_vast_offset_in_x_changes_nothing():
+    rng, exact = np.random.default_rng(1), uniform(200)
+    x, y = rng.normal(exact, 0.01), rng.normal((exact - 5) ** 2, 0.05)
+    near, far = (
+        metrofit.fit(x + offset, y, x_error=0.01, seed=1).predict(offset + 5)["y"]
+        for offset in (0, 1.7e12)
+    )
+    assert far == pytest.approx(near, abs=0.002)
+
+
+def test_the_feet_of_a_peak_are_not_wild_but_a_bad_reading_is():
+    for seed in range(6):
+        rng, exact = np.random.default_rng(seed), np.linspace(0, 10, 300)
+        x, y = rng.normal(exact, 0.2), rng.normal(10 * np.exp(-2 * (exact - 5) ** 2), 0.1)
+        y[20] += 3
+        fit = metrofit.fit(x, y, x_error=0.2, formulas=["gaussian"], seed=1)
+        assert 20 in fit.result.outliers
+        assert (np.abs(exact[fit.result.outliers] - 5) > 2.5).all()
+
+
+def test_the_surest_points_tell_the_noise():
+    exact = np.geomspace(0.01, 100, 300)
+    fit = fit_line(*blurred_line(exact, exact / 10, 0.1), x_error=exact / 10)
+    assert fit.result.best_model.sigma.estimate == pytest.approx(0.1, rel=0.25)
+
+
+def test_an_x_measured_past_a_formulas_end_still_has_an_error():
+    rng, exact = np.random.default_rng(0), np.linspace(0.05, 10, 100)
+    x = np.r_[-0.02, rng.normal(exact, 0.2)[1:]]
+    y = rng.normal(2 * exact**0.5, 0.05)
+    fit = metrofit.fit(x, y, x_error=0.2, formulas=["power-law"], seed=1)
+    assert fit.result.best_model.r_squared > 0.99
+
+
+@pytest.mark.parametrize(("x", "error"), [([0, 1, 2], [1e-9, 1e99, 1e99]), ([-1, 0, 1], 1e99)])
+def test_errors_that_swamp_x_leave_the_slope_unknown(x, error):
+    found = metrofit.fit(x, [0, 1, 2], x_error=error, degrees=[1], through_zero=True, seed=1)
+    (parameter,) = found.result.best_model.parameters
+    assert parameter.low < 0 < parameter.high

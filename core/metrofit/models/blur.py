@@ -26,7 +26,8 @@ class Blur(NamedTuple):
     x: Array  # (points,)
     below: Array  # the places beside x
     above: Array
-    gain: Array  # x's error, over the distance between those
+    tilt_gain: Array  # x's error, over the distance between those
+    lift_gain: Array  # 1/6, or less where they lie further out than the error calls for
 
     @classmethod
     def of(cls, curve: Curve, near: Array, x: Array, sd: Array) -> "Blur":
@@ -36,18 +37,21 @@ class Blur(NamedTuple):
         # Past the half-range a curve is all extrapolation, so there the lift stops growing.
         reach = (math.sqrt(3) * sd).clip(nudge, domain.half_range)
         below, above, span = x - reach, x + reach, 2 * reach
+        lift_gain = np.minimum(math.sqrt(3) * sd / reach, 1) ** 2 / 6
         if isinstance(curve, FormulaCurve):
             # Not the coefficients themselves: x^b has values below 0 only while b is whole.
             rough = ~_is_smooth(lambda places: curve.evaluate(near + 1e-6, places), x, reach)
             # Across a mere nudge inwards, the slope is all that is left.
             inwards = x + np.where(x > domain.middle, -nudge, nudge)
             below[rough], above[rough], span[rough] = x[rough], inwards[rough], (inwards - x)[rough]
-        return cls(x, below, above, sd / span)
+            lift_gain[rough] = 0
+        return cls(x, below, above, sd / span, lift_gain)
 
     def terms(self, curve: _Function, rows: slice) -> tuple[Array, Array, Array]:
         """Return the height, the tilt and the lift (..., points)."""
         below, at, above = (curve(places[rows]) for places in (self.below, self.x, self.above))
-        return at, (above - below) * self.gain[rows], (below - at + (above - at)) / 6
+        rise, bend = above - below, below - at + (above - at)
+        return at, rise * self.tilt_gain[rows], bend * self.lift_gain[rows]
 
     def moments(self, curve: _Function, rows: slice) -> tuple[Array, Array]:
         """Return the mean, and two tilts (2, ..., points) whose squares sum to the variance."""

@@ -1,7 +1,8 @@
 """The likelihood point by point, for the models that no triangle can sum up.
 
 A residual r has variance v = σ² ρ² + d², or under student noise that squared scale. ρ is 1, or
-under proportional noise the curve's height over the point's. d² is what x's error adds.
+under proportional noise the curve's height over the point's. d² is what x's error adds. Each
+point's log density counts for its `worth`.
 """
 
 import math
@@ -49,7 +50,7 @@ class Likelihood:
         # Added to each squared residual. Otherwise σ collapses on points that fit exactly.
         self.floor = rounding_error(points) ** 2 + (noise.step**2 / 12 if self._heavy else 0)
         peak = LOG_T_PEAK if self._heavy else -LOG_2PI / 2
-        self._constant = len(points.x) * peak - points.standard.log_unit
+        self._constant = points.worth * len(points.x) * peak - points.standard.log_unit
 
     def centre(self, origin: Array) -> "Likelihood":
         """Measure from other coefficients."""
@@ -97,7 +98,7 @@ class Likelihood:
                 if isinstance(self.curve, FormulaCurve):
                     sse[states] += self._squares(rows, residuals, precision[states])
                 misfit[states] += self._misfit(rows, residuals, tilts, precision[states])
-        scores[0] = self._constant - count * log_sigma - misfit / 2
+        scores[0] = self._constant - self.points.worth * (count * log_sigma + misfit / 2)
         return scores
 
     def variance(self, sigma: float) -> Array:
@@ -122,7 +123,7 @@ class Likelihood:
         total = Slope(np.zeros(size), np.zeros((size, size)))
         for rows in chunks(len(self.points.x), _CACHED // 4):
             self._add_slope(total, self._design.tangent(change, rows), rows, sigma, safe)
-        return total
+        return Slope(*(self.points.worth * each for each in total))
 
     @cached_property
     def _here(self) -> Tangent:

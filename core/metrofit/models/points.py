@@ -34,6 +34,7 @@ class Heights(Struct, frozen=True, dict=True):
     standard: Standard
     through_zero: bool
     measured: tuple[Array, Array] | None = None  # x and y, if either is fitted as anything else
+    worth: float = 1.0  # of a point, in independent ones, where neighbours share an error in x
 
     @cached_property
     def order(self) -> Indexes:

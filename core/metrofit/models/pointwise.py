@@ -161,4 +161,7 @@ class FormulaModel(PointwiseModel):
     def _error(self, coefficients: Array) -> float:
         weights, target = self._points.height_units()
         x, y = self._points.measured or (self._points.x, target / weights)
-        return float(squared_norm(y - self.curve.evaluate(coefficients, x)))
+        heights = self.curve.evaluate(coefficients, x)
+        if (outside := ~np.isfinite(heights)).any():  # An error took x past the formula's end.
+            heights = np.where(outside, self.curve.evaluate(coefficients, self._points.x), heights)
+        return float(squared_norm(y - heights))

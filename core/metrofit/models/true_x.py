@@ -11,26 +11,26 @@ import numpy as np
 from msgspec.structs import replace
 
 from metrofit.arrays import Array
-from metrofit.limits import MAX_DEGREE
 from metrofit.models.mixture import Placement, deconvolve
-from metrofit.models.noise import Noise
-from metrofit.models.normal import NormalModel
+from metrofit.models.pilot import Pilot, evened
 from metrofit.models.points import MANY_POINTS, Heights
-from metrofit.models.projection import project
 
-_LEAST_SPREAD = 0.05  # of the variance of x, however large its errors
-_VAST = 1e100  # half-ranges of error. Its square is still a float
-_DECISIVE = math.log(20)
+_LEAST_SPREAD = 0.05  # of the variance of the surer half of x, however large their errors
+# Errors, in half-ranges. A smaller one has no square, and larger ones would merge all the true x.
+_LEAST_ERROR, _MOST_ERROR = 1e-100, 1e3
+_MOST_STEPS = 30
+_ODDS_FOR_A_LINE, _ODDS_FOR_A_BEND = math.log(10_000), math.log(1 / 20)
+_LEAST_WORTH = 20  # independent points, which still tell the noise
 
 
 def at_true_x(points: Heights, x_error: Array, *, may_bend: bool) -> Heights:
     """Move the points to their true x's means, and give them its sd.
 
-    The distribution is a normal, which is right for a line whatever the real one. A mixture has
-    errors of its own, so it is taken only where it plainly spares the curve a false bend.
+    A normal distribution is right for a line, whatever the real one is. So a mixture must be
+    far better where the points look straight, but where they bend only not plainly worse.
     """
     x, unit = points.domain.scale(points.x), points.domain.half_range
-    error = (x_error / unit).clip(1 / _VAST, _VAST)
+    error = (x_error / unit).clip(_LEAST_ERROR, _MOST_ERROR)
 
     def moved(by: Placement) -> Heights:
         return replace(points, x=points.x + by.shift * error * unit, x_sd=by.sd * error * unit)
@@ -40,18 +40,29 @@ def at_true_x(points: Heights, x_error: Array, *, may_bend: bool) -> Heights:
     normal = moved(_as_normal(x, error))
     if not may_bend or len(x) < MANY_POINTS:
         return normal
+    by_normal = Pilot.at(normal.x, evened(points))
     mixed = moved(deconvolve(x, error))
-    return mixed if _explains(mixed) > _explains(normal) + _DECISIVE else normal
+    by_mixture = Pilot.at(mixed.x, by_normal.points)
+    needed = _ODDS_FOR_A_LINE if by_normal.degree <= 1 else _ODDS_FOR_A_BEND
+    if by_mixture.log_evidence - by_normal.log_evidence < needed:
+        return normal
+    # The mixture was fitted to these same x, so the scatter that it removes lives on as an error
+    # that neighbours share: a cluster's place is known no better than the mean of its x.
+    return replace(mixed, worth=max(by_mixture.share_of_scatter(normal.x), _LEAST_WORTH / len(x)))
 
 
 def _as_normal(x: Array, error: Array) -> Placement:
-    spread = max(x.var() - np.mean(error**2), _LEAST_SPREAD * x.var())
+    """Fit the normal by maximum likelihood, in which a point with a large error has little say."""
+    spread = x.var()
+    least = _LEAST_SPREAD * (x[error <= np.median(error)].var() or spread)
+    for _ in range(_MOST_STEPS):
+        weights = (spread + error.min() ** 2) / (spread + error**2)
+        mean = np.average(x, weights=weights)
+        last, spread = (
+            spread,
+            max(np.average((x - mean) ** 2 - error**2, weights=weights**2), least),
+        )
+        if math.isclose(spread, last, rel_tol=1e-5):
+            break
     variance = spread + error**2
-    return Placement((x.mean() - x) * error / variance, np.sqrt(spread / variance))
-
-
-def _explains(points: Heights) -> float:
-    """Return the log evidence of the best polynomial, with any size of normal noise."""
-    projection = project(points, MAX_DEGREE)
-    noise = Noise("normal", None, points.standard.rounding, 1)
-    return max(NormalModel(projection, d, noise).exact_log_evidence() for d in projection.degrees)
+    return Placement((mean - x) * error / variance, np.sqrt(spread / variance))

@@ -16,6 +16,7 @@ _FALSE_ALARM = 0.01  # for the whole set of points
 _FAR = 3.0  # scales, beyond which a point is set aside under student noise
 _FEW_SPARE = 4
 _MOST_ASIDE = 0.2  # of the points
+_PLACES_IN_REACH = 17
 
 
 class Suspects(NamedTuple):
@@ -26,6 +27,7 @@ class Suspects(NamedTuple):
 def find_outliers(fit: Likelihood, sigma: float) -> Suspects:
     """Examine the points, by a likelihood that is centred on the best fit."""
     far = _too_far(fit, sigma)
+    far = far[~_explained_by_x(fit, far)]
     if not 0 < len(far) < len(fit.residuals) / 2:  # If most points miss, the bars are at fault.
         return Suspects(far[:0], misfit=False)
     wild = _are_wild(fit, far)
@@ -67,6 +69,23 @@ def _too_far(fit: Likelihood, sigma: float) -> Indexes:
     step = max(noise.step, noise.digit if n - size <= _FEW_SPARE else 0)
     least = max(fit.floor, step**2 / 12) / sigma**2
     return np.flatnonzero(squares > limit**2 * np.maximum(variance, least))
+
+
+def _explained_by_x(fit: Likelihood, suspects: Indexes) -> Mask:
+    """Say which points the curve would meet after a likely error in their x.
+
+    Beside a peak such misses are lopsided, so their variance alone makes them look wild.
+    """
+    if fit.points.x_sd is None or not len(suspects):
+        return np.zeros(len(suspects), dtype=bool)
+    points = fit.points.take(suspects)
+    factors, heights = points.height_units()
+    errors = ndtri(_FALSE_ALARM / len(fit.residuals) / 2) * np.linspace(-1, 1, _PLACES_IN_REACH)
+    sd = fit.points.x_sd[suspects] / math.sqrt(points.worth)
+    misses = np.array(
+        [heights - factors * fit.curve.evaluate(fit.origin, points.x + z * sd) for z in errors]
+    )
+    return np.asarray((misses > 0).any(axis=0) & (misses < 0).any(axis=0))
 
 
 def _are_wild(fit: Likelihood, suspects: Indexes) -> Mask:

@@ -21,6 +21,7 @@ _TAME = 3.2**2  # a squared residual, in variances, that no test would call wild
 _PLAUSIBLE = math.log(0.1)
 _WILD_GAP = 3
 _X_ERROR_FLOOR = 0.1
+_SMALL_ERROR = 0.1  # a quantile, so that the floor stays below what the surest points can show
 
 
 def settle(request: FitRequest, surveyor: Surveyor) -> Survey:
@@ -91,7 +92,7 @@ def _noise(request: FitRequest, surveyor: Surveyor, kind: NoiseKind, bars: BarsU
         low = max(low, standard.bar)  # Left to itself, metrofit never shrinks the bars.
     elif points.x_sd is not None and bars is None:
         # Otherwise a level stretch of the curve, where x's error adds nothing, could have no noise.
-        blur = np.sqrt(np.mean((points.x_sd / points.domain.half_range) ** 2))
+        blur = float(np.quantile(points.x_sd, _SMALL_ERROR)) / points.domain.half_range
         spread = points.domain.scale(points.x).std() or math.inf
         rise = core[1] if core else 1  # the sd of the heights, but for wild ones
         low = min(max(low, _X_ERROR_FLOOR * rise * blur / spread), MAX_SIGMA / 10)
