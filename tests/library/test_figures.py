@@ -31,7 +31,22 @@ def test_residuals_and_their_band_are_measured_from_the_curve_shown(fit, model):
     heights = fit.predict(fit.request.x, model)["y"]
     assert shown["points"]["y"] == pytest.approx(fit.request.y - heights)
     top = shown["new-band"]["y"][: len(at["x"])]
-    assert top == pytest.approx(np.subtract(at["new_high"], at["y"]))
+    assert top == pytest.approx(np.subtract(at["new_high"], at["y"]), rel=0.03)
+
+
+@pytest.mark.parametrize("kind", ["clusters", "bars", "waves"])
+def test_a_polynomials_bands_are_drawn_within_a_few_percent_of_their_width(kind):
+    rng = np.random.default_rng(1)
+    x = rng.normal(rng.choice([0, 37, 100], 60)) if kind == "clusters" else rng.uniform(0, 100, 60)
+    bars = {"y_error": rng.uniform(0.02, 0.2, 60)} if kind == "bars" else {}
+    y = rng.normal(np.sin(x / (8 if kind == "waves" else 30)), 0.05)
+    fit = metrofit.fit(x, y, seed=1, **bars)
+    shown = traces(fit)
+    at = fit.predict(shown["curve"]["x"])
+    for band, prefix in [("curve-band", ""), ("new-band", "new_")]:
+        low, high = np.array([at[f"{prefix}low"], at[f"{prefix}high"]])
+        misses = np.abs(shown[band]["y"] - np.r_[high, low[::-1]])
+        assert (misses < 0.03 * np.r_[high - low, (high - low)[::-1]]).all()
 
 
 def test_thinned_residuals_keep_the_outlier_and_show_dates():

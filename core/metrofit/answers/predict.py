@@ -44,6 +44,13 @@ class Bands:
                 sigma = posterior.sigma_unit * posterior.sigma.ravel()[rows].astype(float)
                 self._pool.append(_Share(curve, posterior.estimate, offsets, sigma))
 
+    @property
+    def follow_bars(self) -> bool:
+        """Whether the points' own error bars shape the new points' band, which may then jump."""
+        return any(
+            bars and len(bars.x) > 1 for bars in (self._scatter.y_bars, self._scatter.x_bars)
+        )
+
     def curve(self, x: Array) -> Array:
         return self.main.curve.evaluate(self.main.estimate, x)
 

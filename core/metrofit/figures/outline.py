@@ -17,6 +17,8 @@ from metrofit.models.polynomial import Domain, Polynomial
 _PLACES = 161
 _FINE_PLACES = 64 * (_PLACES - 1) + 1
 _BAND_PLACES = 320  # each sorts thousands of draws, so past this many the widths are interpolated
+_STRIDE = 4  # places from one at which a polynomial's bands are always found to the next
+_BEND = 0.05  # a second difference, as a share of the band. A line misses by an eighth of it
 _TOLERANCE = 0.002  # of the points' range of y: about a pixel
 _ZOOMS = 4  # each 16 times closer
 
@@ -41,7 +43,11 @@ def outline(bands: Bands, points: Points, log_x: bool) -> Outline:
     domain = Domain(float(x.min()), curve.domain.high)
     if isinstance(curve, Polynomial):
         places = _grid(domain, _PLACES, log_x)
-        return _with_bands(bands, places, bands.curve(places))
+        heights = bands.curve(places)
+        if bands.follow_bars:
+            return _with_bands(bands, places, heights)
+        each = (bands.of_curve, bands.of_new_points)
+        return Outline(places, heights, *(_smooth_band(band, places, heights) for band in each))
 
     even = _grid(domain, _FINE_PLACES, log_x)
     fine = np.union1d(even, _among(x))
@@ -97,6 +103,18 @@ def _needed(x: Array, y: Array, first: Indexes) -> Indexes:
             return kept
         ends = np.searchsorted(kept, np.flatnonzero(misses))
         kept = np.union1d(kept, (kept[ends - 1] + kept[ends]) // 2)
+
+
+def _smooth_band(band_at: Function, x: Array, y: Array) -> Array:
+    """Find a band at some places of an even grid, and at the others too where its width bends."""
+    at = np.arange(0, len(x), _STRIDE)
+    widths = np.empty((2, len(x)))
+    widths[:, at] = known = band_at(x[at]) - y[at]
+    bends = (np.abs(np.diff(known, 2)) > _BEND * np.ptp(known, axis=0)[1:-1]).any(axis=0)
+    more = np.setdiff1d(at[1:-1][bends, None] + np.arange(-_STRIDE, _STRIDE), at)
+    widths[:, more] = band_at(x[more]) - y[more]
+    at = np.union1d(at, more)
+    return np.array([y + np.interp(np.arange(len(x)), at, width) for width in widths[:, at]])
 
 
 def _with_bands(bands: Bands, x: Array, y: Array) -> Outline:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrofit.arrays import EPS, Array
+from metrofit.arrays import EPS, Array, Indexes
 from metrofit.results.posterior import Posterior
 
 _PLACES = 129
@@ -26,8 +26,10 @@ class Yardstick(NamedTuple):
         x = curve.domain.grid(_PLACES)
         sd = _doubt(posterior, x)
         for _ in range(_REFINEMENTS):
-            if not len(more := _within_dips(x, sd)):
+            if not len(dips := _sharp_dips(sd)):
                 break
+            low, high = x.take([dips - 1, dips + 1], mode="clip")
+            more = np.linspace(low, high, _PLACES_IN_A_DIP).ravel()
             x, order = np.unique(np.append(x, more), return_index=True)
             sd = np.append(sd, _doubt(posterior, more))[order]
         defined = np.isfinite(y := curve.evaluate(estimate, x))
@@ -65,13 +67,12 @@ def _doubt(posterior: Posterior, x: Array) -> Array:
     return np.where(np.isfinite(sd), sd, 0)
 
 
-def _within_dips(x: Array, sd: Array) -> Array:
-    """Return more places about each sharp dip in the doubt, as at a tight cluster of points.
+def _sharp_dips(sd: Array) -> Indexes:
+    """Return where the doubt dips between places, as it does at a tight cluster of points.
 
     The curve is known best there, so it must be written most exactly.
     """
-    before, after = np.append(sd[1], sd[:-1]), np.append(sd[1:], sd[-2])
+    padded = np.concatenate([sd[1:2], sd, sd[-2:-1]])
+    before, after = padded[:-2], padded[2:]
     lowest = (sd > 0) & (sd <= np.minimum(before, after))
-    dips = np.flatnonzero(lowest & (np.maximum(before, after) > _SHARP * sd))
-    low, high = x.take(dips - 1, mode="clip"), x.take(dips + 1, mode="clip")
-    return np.linspace(low, high, _PLACES_IN_A_DIP).ravel()
+    return np.flatnonzero(lowest & (np.maximum(before, after) > _SHARP * sd))
