@@ -58,10 +58,8 @@ def _as_normal(x: Array, error: Array) -> Placement:
     for _ in range(_MOST_STEPS):
         weights = (spread + error.min() ** 2) / (spread + error**2)
         mean = np.average(x, weights=weights)
-        last, spread = (
-            spread,
-            max(np.average((x - mean) ** 2 - error**2, weights=weights**2), least),
-        )
+        excess = np.average((x - mean) ** 2 - error**2, weights=weights**2)
+        last, spread = spread, max(excess, least)
         if math.isclose(spread, last, rel_tol=1e-5):
             break
     variance = spread + error**2
