@@ -52,7 +52,7 @@ def evened(points: Heights) -> Heights:
     Otherwise the steepest stretch, or one bad reading, would decide where all the true x lie.
     A jolt is a second difference of y, which needs no curve.
     """
-    y = points.heights if points.weights is None else points.heights / points.weights
+    y = points.levels
     order, stride = np.lexsort((y, points.x)), _NEIGHBOURS // 2
     jolts = np.pad(np.abs(np.diff(y[order], 2)), 1, mode="edge")
     medians = np.median(sliding_window_view(jolts, _NEIGHBOURS)[::stride], axis=1)

@@ -41,6 +41,11 @@ class Heights(Struct, frozen=True, dict=True):
         """The points by rising x."""
         return np.argsort(self.x)
 
+    @property
+    def levels(self) -> Array:
+        """The heights without their weights."""
+        return self.heights if self.weights is None else self.heights / self.weights
+
     def take(self, rows: Indexes) -> "Heights":
         """Keep some of the points, standardised as they are."""
         lists = {name: getattr(self, name) for name in ("x", "heights", "weights", "x_sd")}

@@ -34,6 +34,11 @@ def find_outliers(fit: Likelihood, sigma: float) -> Suspects:
     return Suspects(far[wild], misfit=not wild[np.abs(fit.residuals[far]).argmax()])
 
 
+def _tail(fit: Likelihood) -> float:
+    """Return the chance of a false alarm that one point is allowed, on each side of the curve."""
+    return _FALSE_ALARM / len(fit.residuals) / 2
+
+
 def _too_far(fit: Likelihood, sigma: float) -> Indexes:
     """Test each point's deleted, studentised residual.
 
@@ -58,7 +63,7 @@ def _too_far(fit: Likelihood, sigma: float) -> Indexes:
     leverage[aside] *= -1  # A point that the curve has not seen misses it by more, not less.
     squares = np.where(leverage < 1 - 1e-9, residuals**2 / (1 - leverage), 0)
 
-    tail = _FALSE_ALARM / n / 2
+    tail = _tail(fit)
     if noise.sigma_given:
         variance, limit = np.ones(n), ndtri(tail)
     else:
@@ -80,7 +85,7 @@ def _explained_by_x(fit: Likelihood, suspects: Indexes) -> Mask:
         return np.zeros(len(suspects), dtype=bool)
     points = fit.points.take(suspects)
     factors, heights = points.height_units()
-    errors = ndtri(_FALSE_ALARM / len(fit.residuals) / 2) * np.linspace(-1, 1, _PLACES_IN_REACH)
+    errors = ndtri(_tail(fit)) * np.linspace(-1, 1, _PLACES_IN_REACH)
     sd = fit.points.x_sd[suspects] / math.sqrt(points.worth)
     misses = np.array(
         [heights - factors * fit.curve.evaluate(fit.origin, points.x + z * sd) for z in errors]
@@ -95,7 +100,7 @@ def _are_wild(fit: Likelihood, suspects: Indexes) -> Mask:
     ranks[order] = np.arange(len(order))
     ranks = ranks[suspects]
     weights = 1.0 if points.weights is None else points.weights[order]
-    y, residuals = points.heights[order] / weights, fit.residuals[order]
+    y, residuals = points.levels[order], fit.residuals[order]
     wild = ~shape.lies_on_smooth_stretch(x, y, ranks, rounding_error(points))
     if shape.has_pattern(np.delete(x, ranks), np.delete(residuals, ranks)):
         wild &= shape.is_spike(residuals, ranks)

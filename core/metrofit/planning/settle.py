@@ -103,7 +103,7 @@ def _noise(request: FitRequest, surveyor: Surveyor, kind: NoiseKind, bars: BarsU
 def _core(points: Heights) -> tuple[float, float] | None:
     """Standardise the heights again without any wild ones, which would widen the prior."""
     weights = np.ones(len(points.x)) if points.weights is None else points.weights
-    levels = points.heights / weights
+    levels = points.levels
     far, _ = far_from_the_rest(levels, _WILD_GAP)
     if not far.any():
         return None
